@@ -1,11 +1,60 @@
+import { statfsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
+/** These unpack every fixture, many times over, or make huge files. */
+const UNPACKING = [
+  'src/main/cli/{limits,reading}.test.ts',
+  'src/main/codecs/{suite,odd-records}.test.ts',
+  'src/main/export/exporting.test.ts',
+  'src/main/keep/same-answers.test.ts',
+  'src/main/library/digests/digests.test.ts',
+  'src/main/usage/usage.test.ts',
+]
+
+/** These replace modules or globals, or take so long that they must not start last. */
+const ISOLATED = [
+  'src/main/codecs/copilot/listing.test.ts',
+  'src/main/library/process-watch.test.ts',
+  'src/main/restore/{apply,faults}.test.ts',
+  'src/main/vault/vault.test.ts',
+  'src/renderer/history/navigation.test.ts',
+]
+
+const MEMORY_FOLDER = '/dev/shm'
+const LEAST_FREE_BYTES = 3 * 2 ** 30
+
+/** Moves temporary folders into memory where Linux has room for them. A container often has only 64 MB there. */
+function inMemory(): Record<string, string> {
+  try {
+    const { bavail, bsize } = statfsSync(MEMORY_FOLDER)
+    return bavail * bsize >= LEAST_FREE_BYTES ? { TMPDIR: MEMORY_FOLDER } : {}
+  } catch {
+    return {}
+  }
+}
+
+export const EVERY_TEST = { setupFiles: ['src/main/testing/isolate.ts'], testTimeout: 120_000 }
+
 export default defineConfig({
   test: {
-    include: ['src/**/*.test.ts'],
-    setupFiles: ['src/main/testing/isolate.ts'],
-    testTimeout: 120_000,
-    maxWorkers: availableParallelism(),
+    globalSetup: ['src/main/testing/bundle.ts'],
+    // One more than the cores, because many tests wait for a timer, the disk or another process.
+    maxWorkers: availableParallelism() + 1,
+    // Projects start in the order of their names, which leaves the short files for last.
+    projects: [
+      { test: { ...EVERY_TEST, name: 'fixtures', include: UNPACKING, env: inMemory() } },
+      { test: { ...EVERY_TEST, name: 'isolated', include: ISOLATED } },
+      // The other files take turns in the same processes, because loading the engine takes longer than most of them.
+      {
+        test: {
+          ...EVERY_TEST,
+          name: 'shared',
+          include: ['src/**/*.test.ts'],
+          exclude: [...UNPACKING, ...ISOLATED],
+          isolate: false,
+        },
+      },
+    ],
   },
 })

@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config'
-import unit from '../../vitest.config.ts'
+import { EVERY_TEST } from '../../vitest.config.ts'
 
-export default defineConfig({ test: { ...unit.test, include: ['e2e/windows/*.test.ts'], hookTimeout: 120_000 } })
+export default defineConfig({ test: { ...EVERY_TEST, include: ['e2e/windows/*.test.ts'], hookTimeout: 120_000 } })

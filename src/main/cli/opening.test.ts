@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { prompt, put, SESSION, sessionOf } from '../codecs/claude-code/testing/transcripts.ts'
 import { encodeDirname } from '../codecs/locode/dirnames.ts'
 import { newUser } from '../testing/command.ts'
+import { newEngine } from '../testing/engine.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, unpack } from '../testing/fixtures.ts'
 import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
@@ -14,11 +15,10 @@ const idsOf = (histories) => histories.map(({ id }) => id).sort()
 const idsIn = (...names) => idsOf(names.flatMap((name) => factsOf(name).histories))
 
 test.each(EVERYDAY_FIXTURES)('a history of %s is found, once, from every level above it', async (name) => {
-  const { json } = newUser()
   const root = unpack(name)
-  const [{ id, path }] = await json('list', '--in', root)
+  const [{ id, path }] = await newUser().json('list', '--in', root)
   for (let level = path; level !== dirname(root); level = dirname(level)) {
-    const found = idsOf(await json('list', '--in', level)).filter((each) => each === id)
+    const found = idsOf(await newEngine().list([level])).filter((each) => each === id)
     expect(found, level).toEqual([id])
   }
 })

@@ -2,12 +2,13 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeEach } from 'vitest'
+import { afterAll, beforeEach, vi } from 'vitest'
 import { isolatedEnv, temporaryFolderAt } from './environment.ts'
 import { skipWith } from './system.ts'
 
+const outerTemporaryFolder = tmpdir()
 // The temporary folder lies behind a link on macOS, and can have a short name on Windows.
-const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'backtrail-test-')))
+const root = realpathSync.native(mkdtempSync(join(outerTemporaryFolder, 'backtrail-test-')))
 // Tests start hundreds of threads and processes, each of which would compile the sources anew.
 process.env.NODE_COMPILE_CACHE = join(import.meta.dirname, '../../../node_modules/.cache/tests')
 const env = { ...isolatedEnv(root), ...temporaryFolderAt(root), ELECTRON_RUN_AS_NODE: '1', NODE_NO_WARNINGS: '1' }
@@ -17,6 +18,10 @@ Object.assign(process.env, env)
 beforeEach(({ skip }) => skipWith(skip))
 
 afterAll(() => {
+  // Another test file may follow in this process.
+  vi.useRealTimers()
+  vi.restoreAllMocks()
+  Object.assign(process.env, temporaryFolderAt(outerTemporaryFolder))
   try {
     rmSync(root, { recursive: true, force: true })
   } catch (error) {

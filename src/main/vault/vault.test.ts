@@ -3,7 +3,6 @@ import { once } from 'node:events'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { build } from 'vite'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { filesAt, sha256 } from '../io/files.ts'
 import { collectGarbage } from '../keep/garbage-collection.ts'
@@ -12,6 +11,7 @@ import { append, readRecording } from '../recorder/recordings.ts'
 import { allRecordings } from '../recorder/roots.ts'
 import { recordingSummaries } from '../recorder/summaries.ts'
 import { encodeFolder } from '../recorder/tree.ts'
+import { bundle } from '../testing/bundle.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { has, needs } from '../testing/system.ts'
 import { collect } from './collect.ts'
@@ -21,15 +21,8 @@ const outDir = scratchFolder()
 const recordingScript = join(outDir, 'record-repeatedly.mjs')
 const collectingScript = join(outDir, 'collect-once.mjs')
 beforeAll(async () => {
-  // The scripts are bundled, since they are started hundreds of times.
-  const input = ['record-repeatedly', 'collect-once'].map((name) => join(import.meta.dirname, `testing/${name}.ts`))
-  const rolldownOptions = { input, output: { entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs' } }
-  await build({
-    configFile: false,
-    logLevel: 'error',
-    ssr: { noExternal: true },
-    build: { ssr: true, outDir, rolldownOptions },
-  })
+  const scripts = ['record-repeatedly', 'collect-once'].map((name) => join(import.meta.dirname, `testing/${name}.ts`))
+  await bundle(scripts, outDir)
 })
 
 function newWorld() {
@@ -54,18 +47,21 @@ const store = (vault, contents) =>
   })
 const many = Array.from({ length: 100 }, (_, index) => `object ${index}`)
 
-test('200 kills leave the vault intact', { timeout: 600_000 }, async () => {
+/** How many times each of two loops kills a recording process. The kills are spread over its first 150 ms. */
+const KILLS = Number(process.env.BACKTRAIL_TEST_DEPTH ?? 1) > 1 ? 100 : 20
+
+test('kills at any moment of a recording leave the vault intact', { timeout: 600_000 }, async () => {
   const { vault, start, marks } = newWorld()
-  const killing = async () => {
-    for (let kill = 0; kill < 100; kill++) {
+  const killing = async (offset) => {
+    for (let kill = 0; kill < KILLS; kill++) {
       const child = start(Infinity)
       await once(child.stdout, 'data')
-      await setTimeout(kill * 1.5)
+      await setTimeout(((kill + offset) * 150) / KILLS)
       child.kill('SIGKILL')
       await once(child, 'exit')
     }
   }
-  await Promise.all([killing(), killing()])
+  await Promise.all([killing(0), killing(0.5)])
   await once(start(3), 'exit')
   expect(marks().filter(({ tree }) => tree).length).toBeGreaterThan(3)
   expect(await damageInVault(vault)).toEqual([])

@@ -5,8 +5,8 @@ import { onTestFinished } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
 import { Library } from '../library.ts'
 
-/** Node runs the TypeScript source as it is. */
-export const WORKER_FILE = join(import.meta.dirname, '../worker.ts')
+/** The bundle that testing/bundle.ts made. Without one, Node runs the TypeScript source as it is. */
+export const WORKER_FILE = process.env.BACKTRAIL_TEST_WORKER ?? join(import.meta.dirname, '../worker.ts')
 
 export const hostIn = (home = scratchFolder(), env = {}, platform = 'linux') => ({ home, env, platform })
 
