@@ -1,11 +1,13 @@
 // A patch as the model wrote it, for the versions that record nothing else. It has no line numbers.
 import { exists, remove, write } from '../../../files/constructors.ts'
 import type { Change, FileEvent } from '../../../files/events.ts'
+import { addedText, patchSections } from '../../../files/patch-sections.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { updated } from './changes.ts'
 
-const SECTION = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m
+/** Codex, unlike the other agents, accepts an indented header. */
+const HEADER_INDENT = /^[ \t]+(?=\*\*\* (?:Add|Update|Delete) File: )/gm
 const CAVEAT =
   'This version of Codex could also change line endings and spacing without recording it. Such changes are not reverted.'
 
@@ -76,20 +78,12 @@ function changeOf(path: string, chunks: readonly Chunk[]): Change {
 }
 
 export function patchTextEvents(patch: string, cwd: string | null): FileEvent[] {
-  const [, ...fields] = patch
-    .replaceAll('\r\n', '\n')
-    .replace(/\*\*\* End Patch\s*$/, '')
-    .split(SECTION)
-  const events: FileEvent[] = []
-  for (let at = 0; at < fields.length; at += 3) {
-    const [kind, name = '', body = ''] = fields.slice(at, at + 3)
-    const path = resolvePath(cwd, name.trim())
-    const lines = body.split('\n').slice(1, -1)
-    const target = /^\*\*\* Move to: (.+)/.exec(lines[0] ?? '')?.[1]
-    if (kind === 'Add')
-      events.push(...write(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))), true))
-    else if (kind === 'Delete') events.push(exists(path), remove(path))
-    else events.push(...updated(path, changeOf(path, chunksIn(lines)), target && resolvePath(cwd, target.trim())))
-  }
-  return events
+  const unindented = patch.replace(HEADER_INDENT, '').replace(/\n[ \t]*\*\*\* End Patch\s*$/, '\n')
+  return patchSections(unindented).flatMap((section) => {
+    const { action, name, movedTo, lines } = section
+    const path = resolvePath(cwd, name)
+    if (action === 'Add') return write(path, addedText(section), true)
+    if (action === 'Delete') return [exists(path), remove(path)]
+    return updated(path, changeOf(path, chunksIn(lines)), movedTo && resolvePath(cwd, movedTo))
+  })
 }

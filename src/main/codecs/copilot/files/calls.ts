@@ -2,12 +2,12 @@
 import { exists, move, possibleWrite, readLines, remove, write } from '../../../files/constructors.ts'
 import type { Edit } from '../../../files/edit.ts'
 import { type Change, type FileEvent, RISK } from '../../../files/events.ts'
+import { addedText, type PatchSection, patchSections } from '../../../files/patch-sections.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { shellReads } from '../../../files/shell/reads.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import { toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
-import { patchEdits } from '../../../history/patch.ts'
 import { resolvedIn } from '../../../history/paths.ts'
 import { arr, type Json, num, obj, str } from '../../../storage/shape.ts'
 import { outputOf, wasDenied } from '../records.ts'
@@ -19,8 +19,6 @@ const SHELL_TOOLS: ReadonlySet<string> = new Set(['bash', 'local_shell'])
 export const LEAVES_FILES =
   /^(view|grep|rg|glob|task|task_complete|(read|write)_agent|list_agents|(read|stop|list)_(bash|powershell)|ask_user|exit_plan_mode|report_intent|update_todo|skill|sql|session_store_sql|store_memory|web_(fetch|search)|fetch_copilot_cli_documentation)$/
 
-const PATCHED_FILE = /^\*\*\* (Add|Update|Delete) File: (.*\S).*\n(?:\*\*\* Move to: (.*\S))?/m
-
 export interface ToolCall {
   name: string
   input: unknown
@@ -29,21 +27,15 @@ export interface ToolCall {
   result: Json | undefined
 }
 
-interface PatchedFile {
-  action: string
-  path: string
-  movedTo: string | undefined
-  /** The file's part of the patch. */
-  text: string
-}
+type PatchedFile = PatchSection & { path: string }
 
+/** `path` and `movedTo` are absolute. */
 function patchedFiles({ input, cwd }: ToolCall): PatchedFile[] {
-  const patch = toLf(str(input) ?? Object.values(obj(input)).map(str).find(Boolean) ?? '')
-  return patch.split(/^(?=\*\*\* (?:Add|Update|Delete) File: )/m).flatMap((text) => {
-    const [, action, path, movedTo] = PATCHED_FILE.exec(`${text}\n`) ?? []
-    if (!action || !path) return []
-    return { action, path: resolvedIn(cwd, path.trim()), movedTo: movedTo && resolvedIn(cwd, movedTo.trim()), text }
-  })
+  return patchSections(str(input) ?? Object.values(obj(input)).map(str).find(Boolean) ?? '').map((section) => ({
+    ...section,
+    path: resolvedIn(cwd, section.name),
+    movedTo: section.movedTo && resolvedIn(cwd, section.movedTo),
+  }))
 }
 
 /** The files that a call to one of the `EDIT_TOOLS` names. */
@@ -101,12 +93,13 @@ const creation = (path: string, text: string): FileEvent[] => [
   ...write(path, text),
 ]
 
-function patchEvents({ action, path, movedTo, text }: PatchedFile, diff: string | undefined): FileEvent[] {
-  if (action === 'Add') return creation(path, patchEdits(text)[0]?.after ?? '')
+function patchEvents(file: PatchedFile, diff: string | undefined): FileEvent[] {
+  const { action, path, movedTo, lines } = file
+  if (action === 'Add') return creation(path, addedText(file))
   if (action === 'Update') {
     const change: FileEvent = changeOf(path, diff) ?? { type: 'change', path }
     if (!movedTo || movedTo === path) return [change]
-    const edits = /^[+-]/m.test(text) ? [change] : []
+    const edits = lines.some((line) => /^[+-]/.test(line)) ? [change] : []
     return [...edits, { ...exists(path), copiedTo: movedTo }, ...move(path, movedTo)]
   }
   const deleted = deletedText(diff)

@@ -64,6 +64,7 @@ test.each([
   ['a removal counts', [create('a', 'x'), bash('rm a')], null],
   ['but not if the command failed', [create('a', 'x'), bash('rm a', [], 'rm: no', 1)], '~x'],
   ['cat has lost the final newline, and gives no content', [bash('cat a', [], 'x')], undefined],
+  ['a patch keeps a last line’s spaces', [patch('*** Add File: a\n+x  \n*** Add File: b\n+y', diffs(CUT))], 'x  \n'],
   ['a patch adds a file, even if its diff is cut', [patch('*** Add File: a\n+x', diffs(CUT))], 'x\n'],
   [
     'a patch moves and edits',

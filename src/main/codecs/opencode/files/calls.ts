@@ -3,6 +3,7 @@
 import { exists, move, possibleWrite, readLines, remove } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { hunksInPatch } from '../../../files/hunks.ts'
+import { addedText, patchSections } from '../../../files/patch-sections.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { shellReads } from '../../../files/shell/reads.ts'
 import { statedFragments } from '../../../files/stated.ts'
@@ -22,7 +23,6 @@ const LEAVES_FILES: ReadonlySet<unknown> = new Set([
   ...['todowrite', 'todoread', 'question', 'skill', 'invalid', ...SPAWNERS],
 ])
 const NUMBERED = /^(\d+): ?/
-const SECTION = /^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm
 const NOT_OUTPUT = /^\(no output\)$|<(bash|shell)_metadata>|\[Old tool result content cleared\]/
 const WAS_STOPPED = /aborted|interrupted/i
 
@@ -99,16 +99,17 @@ function editEvents(path: string, { oldString, newString }: Json, metadata: Json
 }
 
 function patchEvents(patch: string, metadata: Json | undefined, cwd: string | null): FileEvent[] {
-  const sections = [...patch.matchAll(SECTION)]
+  const sections = patchSections(patch)
   const files = arr(metadata?.files).map(obj)
   const edits = patchEdits(patch)
-  return sections.flatMap(([, action, name = '', moved], index): FileEvent[] => {
-    const from = resolvedIn(cwd, name.trim())
-    const path = resolvedIn(cwd, (moved ?? name).trim())
+  return sections.flatMap((section, index): FileEvent[] => {
+    const { action, name, movedTo } = section
+    const from = resolvedIn(cwd, name)
+    const path = resolvedIn(cwd, movedTo ?? name)
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
     if (action === 'Delete') return [exists(path), { type: 'change', path }, remove(from)]
-    const own = edits.filter((edit) => edit.path === name.trim())
-    if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
+    if (action === 'Add') return written(path, addedText(section), undefined)
+    const own = edits.filter((edit) => edit.path === name)
     const file = files.length === sections.length ? files[index] : undefined
     const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
     const hunks = hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? '')
