@@ -1,6 +1,9 @@
-import { statfsSync } from 'node:fs'
+import { globSync, readFileSync, statfsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
+import { join, sep } from 'node:path'
 import { defineConfig } from 'vitest/config'
+
+const ALL = 'src/**/*.test.ts'
 
 /** These unpack every fixture, many times over, or make huge files. */
 const UNPACKING = [
@@ -12,14 +15,19 @@ const UNPACKING = [
   'src/main/usage/usage.test.ts',
 ]
 
-/** These replace modules or globals, or take so long that they must not start last. */
-const ISOLATED = [
-  'src/main/codecs/copilot/listing.test.ts',
+/** These take so long that they must not start last. */
+const SLOW = [
   'src/main/library/process-watch.test.ts',
   'src/main/restore/{apply,faults}.test.ts',
   'src/main/vault/vault.test.ts',
-  'src/renderer/history/navigation.test.ts',
 ]
+
+/** A replaced module, global or clock leaves traces in the modules that saw it, so these need a process of their own. */
+const MOCKING = globSync(ALL, { cwd: import.meta.dirname })
+  .filter((path) =>
+    /vi\.(mock|doMock|stubGlobal|useFakeTimers)\(/.test(readFileSync(join(import.meta.dirname, path), 'utf8')),
+  )
+  .map((path) => path.replaceAll(sep, '/'))
 
 const MEMORY_FOLDER = '/dev/shm'
 const LEAST_FREE_BYTES = 3 * 2 ** 30
@@ -44,14 +52,14 @@ export default defineConfig({
     // Projects start in the order of their names, which leaves the short files for last.
     projects: [
       { test: { ...EVERY_TEST, name: 'fixtures', include: UNPACKING, env: inMemory() } },
-      { test: { ...EVERY_TEST, name: 'isolated', include: ISOLATED } },
+      { test: { ...EVERY_TEST, name: 'isolated', include: [...SLOW, ...MOCKING], exclude: UNPACKING } },
       // The other files take turns in the same processes, because loading the engine takes longer than most of them.
       {
         test: {
           ...EVERY_TEST,
           name: 'shared',
-          include: ['src/**/*.test.ts'],
-          exclude: [...UNPACKING, ...ISOLATED],
+          include: [ALL],
+          exclude: [...UNPACKING, ...SLOW, ...MOCKING],
           isolate: false,
         },
       },
