@@ -66,7 +66,7 @@ test('a prompt is tried again, compared with the first attempt, and removed', as
   await capture(w, info, 'attempt')
   await w.historyMenu('Compare with the first attempt…')
   await w.dialog.getByRole('treeitem', { name: 'tax.js' }).click()
-  await expect(w.dialog.getByRole('region', { name: 'Difference' })).toContainText(/tax = 5.*tax = 7/s)
+  await expect(w.dialog.getByRole('region', { name: 'Diff' })).toContainText(/tax = 5.*tax = 7/s)
   await capture(w, info, 'compare')
   await w.button('Close').click()
 

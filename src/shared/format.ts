@@ -47,6 +47,15 @@ export function formatTime(time: number): string {
   return Number.isNaN(local.getTime()) ? '' : local.toISOString().replace('T', ' ').slice(0, -5)
 }
 
+/** "2026-07-28", in local time. */
+export const formatDay = (time: number): string => formatTime(time).slice(0, 10)
+
+/** "2026-07-28 09:14", in local time. */
+export const formatMinute = (time: number): string => formatTime(time).slice(0, -3)
+
+/** "09:14", in local time. */
+export const formatTimeOfDay = (time: number): string => formatMinute(time).slice(-5)
+
 type Timed = Pick<HistoryNode, 'time' | 'endTime' | 'tools'>
 
 /** When the node's last recorded activity ended. */

@@ -1,13 +1,15 @@
 // "Find the step that broke this": the command and the range to confirm, then the progress.
+
 import { Fragment, type ReactNode, useEffect, useState } from 'react'
 import type { BisectPlan, BisectRequest, BisectResult } from '../../shared/bisecting.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import { call } from '../bridge.ts'
+import { CONFIRM_KEYS } from '../commands/accelerators.ts'
 import { useHistory } from '../history/store.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { FirstBadStep } from './FirstBadStep.tsx'
@@ -88,7 +90,7 @@ function Bisect({ historyKey, request }: { historyKey: string; request: BisectRe
       <Button data-focus onClick={isRunning ? () => call('cancel', 'bisect') : closeBisect}>
         Cancel
       </Button>
-      <Button className="primary" data-tooltip="Ctrl+Enter" disabled={!canRun} onClick={run}>
+      <Button className="primary" data-tooltip={CONFIRM_KEYS} disabled={!canRun} onClick={run}>
         Run…
       </Button>
     </>
@@ -101,11 +103,7 @@ function Bisect({ historyKey, request }: { historyKey: string; request: BisectRe
       onClose={isRunning ? undefined : closeBisect}
       onConfirm={run}
     >
-      {plan?.warnings.map((warning) => (
-        <Notice key={warning} severity="warning" actions={locate}>
-          {warning}
-        </Notice>
-      ))}
+      <Warnings texts={plan?.warnings} actions={locate} />
       {!suggested.value ? (
         <Pending error={suggested.error} />
       ) : (
@@ -146,7 +144,7 @@ function Bisect({ historyKey, request }: { historyKey: string; request: BisectRe
             )}
             <Runs isRunning={isRunning} />
           </dl>
-          {(failure ?? error) !== undefined && <Pending error={failure ?? error} />}
+          <ErrorNotice error={failure ?? error} />
         </Scroller>
       )}
     </Dialog>

@@ -1,15 +1,15 @@
 // The result of a bisect: the step, its diff and what the command printed there.
+
 import type { ReactNode } from 'react'
 import type { BisectResult } from '../../shared/bisecting.ts'
 import { counted } from '../../shared/format.ts'
 import { FileSection } from '../changes/FileSection.tsx'
 import { Output } from '../content/Output.tsx'
-import { moveTo } from '../history/store.ts'
+import { goToStep } from '../history/go-to-step.ts'
 import { previewRevert } from '../restore/store.ts'
-import { showStep } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { closeBisect } from './store.ts'
@@ -32,8 +32,7 @@ export function FirstBadStep({ historyKey, result }: { historyKey: string; resul
 
   function show(): Promise<void> {
     closeBisect()
-    showStep()
-    return moveTo({ moment: firstBad })
+    return goToStep(firstBad)
   }
   const footer = (
     <>
@@ -52,11 +51,7 @@ export function FirstBadStep({ historyKey, result }: { historyKey: string; resul
   return (
     <Dialog title={title} size="medium" footer={footer} onClose={closeBisect}>
       {isBeforeStep && <Notice>No step is known to have made that change. It may have been made by hand.</Notice>}
-      {warnings.map((warning) => (
-        <Notice key={warning} severity="warning">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings texts={warnings} />
       <Scroller label="Result" className="stack padded">
         {!isBeforeStep && !changes && <Pending error={error} />}
         {files.slice(0, MOST_FILES).map((file) => (

@@ -74,7 +74,7 @@ export function Changes(): ReactNode {
   }
   return (
     <>
-      <div className="bar changes-bar">
+      <div className="bar">
         <Segmented
           label="Changes of"
           value={extent}

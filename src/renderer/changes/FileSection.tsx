@@ -11,7 +11,7 @@ import { menuHandlers, pathMenu } from '../paths/path-menu.ts'
 import { preview } from '../restore/store.ts'
 import { Button, IconButton } from '../ui/controls.tsx'
 import { MenuButton, type MenuGroups, type MenuItem, openMenu } from '../ui/Menu.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 import { AuthorMark } from './AuthorMark.tsx'
@@ -122,7 +122,7 @@ export function FileSection(props: Props): ReactNode {
         </>
       ) : !changes ? (
         <div style={{ minHeight: Math.max(LEAST_LINES, (added ?? 0) + (removed ?? 0)) * LINE_HEIGHT }}>
-          {fetched.error !== undefined && <Pending error={fetched.error} />}
+          <ErrorNotice error={fetched.error} />
         </div>
       ) : (
         <Hunks

@@ -1,24 +1,17 @@
 import type { ReactNode } from 'react'
 import type { HunkOrigin } from '../../shared/review.ts'
-import { moveTo, setRange } from '../history/store.ts'
-import { showStep } from '../shell/layout.ts'
+import { goToStep } from '../history/go-to-step.ts'
 import { Button } from '../ui/controls.tsx'
 import { anchorBelow, type MenuGroups, openMenu } from '../ui/Menu.tsx'
 
 const LATEST_STEPS = 12
 
-async function goTo(node: string): Promise<void> {
-  setRange(null)
-  await moveTo({ moment: node })
-  showStep()
-}
-
 function menuOfOrigins(origins: readonly HunkOrigin[]): MenuGroups {
   return [...Map.groupBy(origins.slice(-LATEST_STEPS), ({ prompt }) => prompt?.node).values()].map((turn) => {
     const prompt = turn[0]?.prompt
     return [
-      ...(prompt ? [{ label: `Prompt: ${prompt.label}`, run: () => goTo(prompt.node) }] : []),
-      ...turn.map(({ step }) => ({ label: `Step: ${step.label}`, run: () => goTo(step.node) })),
+      ...(prompt ? [{ label: `Prompt: ${prompt.label}`, run: () => goToStep(prompt.node) }] : []),
+      ...turn.map(({ step }) => ({ label: `Step: ${step.label}`, run: () => goToStep(step.node) })),
     ]
   })
 }

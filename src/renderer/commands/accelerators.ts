@@ -32,3 +32,6 @@ export function shownKeys(accelerator: string): string {
     .map((part) => SHOWN[part] ?? part)
     .join(IS_MAC ? '' : '+')
 }
+
+/** The shortcut that confirms a dialog, as the user reads it. */
+export const CONFIRM_KEYS = shownKeys('CmdOrCtrl+Enter')

@@ -1,3 +1,4 @@
+import { CONFIRM_KEYS } from '../commands/accelerators.ts'
 import './comments.css'
 import { type ReactNode, useEffect, useLayoutEffect, useRef } from 'react'
 import { MAX_LENGTH } from '../../shared/notes.ts'
@@ -65,7 +66,7 @@ function Editor(): ReactNode {
         {(saved || !isEmpty) && (
           <Button onClick={() => deleteComment(key, isEmpty ? (saved ?? comment) : comment)}>Delete</Button>
         )}
-        <Button className={isEmpty ? undefined : 'primary'} data-tooltip="Ctrl+Enter" onClick={close}>
+        <Button className={isEmpty ? undefined : 'primary'} data-tooltip={CONFIRM_KEYS} onClick={close}>
           {isEmpty && !saved ? 'Cancel' : 'Done'}
         </Button>
       </footer>

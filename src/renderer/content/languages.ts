@@ -1,5 +1,5 @@
 // The grammars that ship, each with the fence names and file extensions that mean it.
-export const LANGUAGES = {
+const LANGUAGES = {
   c: 'h',
   cpp: 'cc cxx hpp c++',
   csharp: 'cs',

@@ -1,6 +1,6 @@
+import { useAction } from '../ui/use-action.ts'
 import './export.css'
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import { EXPORT_FORMATS, type ExportChoice, type ExportFormat } from '../../shared/preferences.ts'
 import { call } from '../bridge.ts'
@@ -9,7 +9,7 @@ import { closeDialog } from '../shell/layout.ts'
 import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notices.tsx'
+import { ErrorNotice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { BundleFacts } from './BundleFacts.tsx'
 import { Saved, type SavedFile } from './Saved.tsx'
@@ -91,30 +91,24 @@ export function ExportDialog(): ReactNode {
   const [open] = useState(() => currentHistory() as OpenHistoryState)
   const [format, setFormat] = useState<Format>('html')
   const [content, setContent] = useState<Content>({ branch: null, range: open.range ?? undefined, maskSecrets: true })
-  const [outcome, setOutcome] = useState<{ isBusy?: boolean; saved?: SavedFile | null; failure?: string }>({})
+  const [saved, setSaved] = useState<SavedFile | null>(null)
+  const { isBusy, failure, run } = useAction()
   const [withUnchanged, setWithUnchanged] = useState(false)
   const bundle = useCall('planBundle', format === 'bundle' ? [open.info.key, withUnchanged] : null)
   // What is saved is the last plan, so it must be the one for the checkbox as it is now.
   const plan = bundle.isStale ? undefined : bundle.value
   const hasUnchanged = withUnchanged || Boolean(bundle.args?.[1] || bundle.value?.unchanged)
-  const canSave = !outcome.isBusy && (format !== 'bundle' || plan !== undefined)
+  const canSave = !isBusy && (format !== 'bundle' || plan !== undefined)
 
   async function save(): Promise<void> {
-    if (!canSave) return
-    setOutcome({ isBusy: true })
-    setOutcome(
-      await write(open.info.key, format, content).then(
-        (saved) => ({ saved }),
-        (error: unknown) => ({ failure: messageOf(error) }),
-      ),
-    )
+    if (canSave) await run(() => write(open.info.key, format, content).then(setSaved))
   }
   function cancel(): void {
     void call('cancel', 'export')
     closeDialog()
   }
 
-  if (outcome.saved) return <Saved {...outcome.saved} />
+  if (saved) return <Saved {...saved} />
   const footer = (
     <>
       <span className="fill">
@@ -128,12 +122,8 @@ export function ExportDialog(): ReactNode {
   )
   return (
     <Dialog title="Export this history" footer={footer} onClose={cancel} onConfirm={save}>
-      {outcome.failure && (
-        <Notice severity="error" isAlert>
-          {outcome.failure}
-        </Notice>
-      )}
-      <fieldset className="stack padded choices" disabled={outcome.isBusy}>
+      <ErrorNotice error={failure} />
+      <fieldset className="stack padded choices" disabled={isBusy}>
         <fieldset>
           <legend>Format</legend>
           {([...EXPORT_FORMATS, 'bundle'] as const).map((each) => (

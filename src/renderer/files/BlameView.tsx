@@ -1,6 +1,6 @@
 // A file's own history, and the step that wrote each of its lines.
 import { type ReactNode, useState } from 'react'
-import { formatTime } from '../../shared/format.ts'
+import { formatTimeOfDay } from '../../shared/format.ts'
 import type { Revision, Side } from '../../shared/views.ts'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { moveTo, useOpen } from '../history/store.ts'
@@ -27,7 +27,7 @@ function RevisionRow({ revision, number }: { revision: Revision; number: number 
         <NodeLink node={node.id}>{node.label}</NodeLink>
       )}
       <span className="fill" />
-      <span className="minor">{node.time !== null && formatTime(node.time).slice(-8, -3)}</span>
+      <span className="minor">{node.time !== null && formatTimeOfDay(node.time)}</span>
     </li>
   )
 }

@@ -1,18 +1,16 @@
 import { ArrowRight } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { CompareTarget } from '../../shared/ipc.ts'
 import { call } from '../bridge.ts'
-import { DiffView, LayoutChoice } from '../content/DiffView.tsx'
+import { ChooseFolder } from '../content/ChooseFolder.tsx'
+import { LayoutChoice } from '../content/DiffView.tsx'
 import { splitLines } from '../content/Lines.tsx'
-import { Location } from '../content/Location.tsx'
 import { shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
-import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
-import { FileTree } from './FileTree.tsx'
+import { ComparedFiles, useSelectedFile } from './ComparedFiles.tsx'
 import { type Moment, useFiles } from './store.ts'
 
 const MOST_NOTES = 3
@@ -30,41 +28,30 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
   const folder = justChosen ?? project.value?.chosen ?? null
   const needsFolder = folder === null ? project.value?.whyNeeded : undefined
   const isReady = to !== 'disk' || (project.value !== undefined && needsFolder === undefined)
-  const [picked, setPicked] = useState<string>()
-  const [forcedPath, setForcedPath] = useState<string>()
+
   const target: CompareTarget = {
     from: { node: from.node.id, side: from.side },
     to: to === 'disk' ? to : { node: to.node.id, side: to.side },
     inChosenFolder: folder !== null,
   }
   const { value: comparison, error } = useCall('compare', isReady ? [historyKey, target] : null, folder ?? '')
-  const path = (
-    comparison?.files.find((file) => file.path === picked) ?? comparison?.files.find(({ harness }) => !harness)
-  )?.path
+  const selected = useSelectedFile(comparison?.files)
   const diff = useCall(
     'compareFile',
-    path === undefined ? null : [historyKey, target, path, forcedPath === path],
+    selected.path === undefined ? null : [historyKey, target, selected.path, selected.isForced],
     folder ?? '',
   )
-  const hasFiles = Boolean(comparison?.files.length)
-  useEffect(() => {
-    if (hasFiles) focusSoon('compared')
-  }, [hasFiles])
-  useEffect(() => {
-    if (needsFolder) focusSoon('choose-folder')
-  }, [needsFolder])
 
   const chooseFolder = async (): Promise<void> => setJustChosen((await call('chooseFolder', historyKey)) ?? justChosen)
   const close = (): void => useFiles.setState({ comparison: null })
   if (needsFolder)
     return (
       <Dialog title="Compare" size="small" onClose={close}>
-        <Empty title="Which folder should this be compared with?">
-          {needsFolder}
-          <Button id="choose-folder" className="primary" onClick={chooseFolder}>
-            Choose a folder…
-          </Button>
-        </Empty>
+        <ChooseFolder
+          question="Which folder should this be compared with?"
+          reason={needsFolder}
+          onChoose={chooseFolder}
+        />
       </Dialog>
     )
 
@@ -86,32 +73,15 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
       )}
       {!comparison ? (
         <Pending error={project.error ?? error} />
-      ) : !hasFiles ? (
+      ) : comparison.files.length === 0 ? (
         <Empty title="No file differs" />
       ) : (
-        <div className="side-by-side">
-          <div className="column">
-            <FileTree id="compared" files={comparison.files} path={path} onPick={setPicked} />
-          </div>
-          <div className="column">
-            <div className="bar">{diff.args && <Location file={diff.args[2]} target={{ path: diff.args[2] }} />}</div>
-            <Scroller key={diff.args?.[2]} label="Diff">
-              {path === undefined ? (
-                <Empty title="Only the agent’s internal files differ" />
-              ) : diff.value ? (
-                <DiffView
-                  diff={diff.value}
-                  path={diff.args?.[2] ?? path}
-                  target={{ path }}
-                  loadSource={() => linesAt(historyKey, from, path)}
-                  onShowAnyway={forcedPath === path ? undefined : () => setForcedPath(path)}
-                />
-              ) : (
-                <Pending error={diff.error} />
-              )}
-            </Scroller>
-          </div>
-        </div>
+        <ComparedFiles
+          files={comparison.files}
+          selected={selected}
+          diff={{ ...diff, path: diff.args?.[2] }}
+          loadSource={(path) => linesAt(historyKey, from, path)}
+        />
       )}
     </Dialog>
   )

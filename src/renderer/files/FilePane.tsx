@@ -6,13 +6,14 @@ import { call } from '../bridge.ts'
 import { DiffView } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
 import { Picture } from '../content/Picture.tsx'
+import { RebuiltMark } from '../content/RebuiltMark.tsx'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../history/use-match-highlights.ts'
 import { menuHandlers, pathMenu } from '../paths/path-menu.ts'
 import { copy } from '../shell/messages.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
 import { MenuButton, type MenuGroups, openMenu } from '../ui/Menu.tsx'
-import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { Empty, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { BlameView } from './BlameView.tsx'
@@ -26,8 +27,6 @@ const MODES = [
   ['file', 'File'],
   ['blame', 'Blame'],
 ] as const
-
-const REBUILT = 'The tool kept no copy of this version. It is rebuilt from the reads and edits in the history.'
 
 function Content({
   file: { path, content, diff },
@@ -98,11 +97,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
         <span className="file-name">
           <Location file={file.path} />
           {file.doubt && <DoubtMark doubt={file.doubt} />}
-          {file.origin === 'derived' && !file.doubt && (
-            <span className="badge" data-tooltip={REBUILT}>
-              rebuilt from edits
-            </span>
-          )}
+          {file.origin === 'derived' && !file.doubt && <RebuiltMark />}
           <IconButton
             icon={Pin}
             label="Keep this file in view"
@@ -118,11 +113,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
         />
         <MenuButton label="More for this file" groups={menu} />
       </div>
-      {file.notes.map((note) => (
-        <Notice key={note} severity="warning">
-          {note}
-        </Notice>
-      ))}
+      <Warnings texts={file.notes} />
       <Scroller ref={pane} label="File content">
         {mode === 'blame' && file.content.type === 'text' ? (
           <BlameView node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />

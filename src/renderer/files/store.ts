@@ -40,7 +40,7 @@ export function useSide(): Side {
 }
 
 /** A step is shown with what it did, and a prompt with the files that the agent was then given. */
-export const momentOf = (node: ShownNode): Moment => ({ node, side: node.kind === 'prompt' ? 'before' : 'after' })
+const momentOf = (node: ShownNode): Moment => ({ node, side: node.kind === 'prompt' ? 'before' : 'after' })
 
 /** The state of the files that is on screen. Null where the open history keeps no files. */
 export function currentMoment(): Moment | null {

@@ -6,7 +6,7 @@ import type { LibraryEntry } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { useOpenEntry } from '../history/entry.ts'
 import { currentHistory, useOpen } from '../history/store.ts'
-import { dismissalKey, undismissed } from '../library/findings.ts'
+import { qualifiedId, undismissed } from '../library/findings.ts'
 import { usePreferences } from '../shell/preferences.ts'
 import { useCall } from '../ui/use-call.ts'
 
@@ -29,12 +29,12 @@ export function useFindings(): Finding[] {
 }
 
 function dismissedIn(entry: LibraryEntry): string[] {
-  return usePreferences.getState().dismissed[dismissalKey(entry)] ?? []
+  return usePreferences.getState().dismissed[qualifiedId(entry)] ?? []
 }
 
 function setDismissed(entry: LibraryEntry, ids: string[]): Promise<void> {
-  usePreferences.setState(({ dismissed }) => ({ dismissed: { ...dismissed, [dismissalKey(entry)]: ids } }))
-  return call('rememberDismissed', dismissalKey(entry), ids)
+  usePreferences.setState(({ dismissed }) => ({ dismissed: { ...dismissed, [qualifiedId(entry)]: ids } }))
+  return call('rememberDismissed', qualifiedId(entry), ids)
 }
 
 export const dismiss = (entry: LibraryEntry, { id }: Finding): Promise<void> =>

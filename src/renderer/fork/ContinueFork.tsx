@@ -6,7 +6,7 @@ import { call } from '../bridge.ts'
 import { Location } from '../content/Location.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -81,7 +81,7 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
       footer={footer}
       onClose={closeFork}
     >
-      {failure !== undefined && <Pending error={failure} />}
+      <ErrorNotice error={failure} />
       {made?.whyNoConversation && (
         <Notice severity={plan?.whyNoConversation ? 'info' : 'warning'}>
           The conversation was not forked. {made.whyNoConversation} Start any agent in the folder, and paste the

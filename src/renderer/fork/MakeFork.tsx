@@ -1,15 +1,17 @@
 // Shows the plan of a fork, and makes it.
+
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import type { ForkPlan, MadeFork } from '../../shared/fork.ts'
 import { counted, shortHash } from '../../shared/format.ts'
 import { call } from '../bridge.ts'
+import { CONFIRM_KEYS } from '../commands/accelerators.ts'
 import { Location } from '../content/Location.tsx'
 import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { useCall } from '../ui/use-call.ts'
 import { ContinueFork } from './ContinueFork.tsx'
 import { closeFork, noteForksChanged } from './store.ts'
@@ -24,28 +26,30 @@ export function MakeFork({ historyKey, node }: { historyKey: string; node: strin
   const [branch, setBranch] = useState<string>()
   const [inChosenFolder, setInChosenFolder] = useState(false)
   const [version, setVersion] = useState(0)
-  const [outcome, setOutcome] = useState<{ isBusy?: boolean; failure?: string; made?: MadeFork }>({})
+  const [made, setMade] = useState<MadeFork>()
+  const { isBusy, failure, run } = useAction()
   const target = { node, branch: branch?.trim() || undefined, inChosenFolder }
   const { value, error, isStale } = useCall('planFork', [historyKey, target], version)
   const project = useCall('projectFolder', [historyKey], version).value
   // The last plan stays in view while the typed name of the branch is refused.
   const [plan, setPlan] = useState<ForkPlan>()
   if (value && value.plan !== plan) setPlan(value.plan)
-  const { isBusy, failure, made } = outcome
+
   if (made && plan) return <ContinueFork fork={made} made={made} plan={plan} />
 
   const planAgain = (): void => setVersion((before) => before + 1)
   const canMake = value !== undefined && !isStale && !isBusy
   async function make(): Promise<void> {
     if (!canMake) return
-    setOutcome({ isBusy: true })
-    try {
-      setOutcome({ made: await call('applyFork', value.id) })
+    await run(async () => {
+      try {
+        setMade(await call('applyFork', value.id))
+      } catch (cause) {
+        planAgain()
+        throw cause
+      }
       noteForksChanged()
-    } catch (cause) {
-      setOutcome({ failure: messageOf(cause) })
-      planAgain()
-    }
+    })
   }
   async function chooseFolder(): Promise<void> {
     if ((await call('chooseForkFolder', historyKey)) === null) return
@@ -61,7 +65,7 @@ export function MakeFork({ historyKey, node }: { historyKey: string; node: strin
       <Button data-focus disabled={isBusy} onClick={closeFork}>
         Cancel
       </Button>
-      <Button className="primary" data-tooltip="Ctrl+Enter" disabled={!canMake} onClick={make}>
+      <Button className="primary" data-tooltip={CONFIRM_KEYS} disabled={!canMake} onClick={make}>
         Create {plan?.commit ? 'worktree' : 'folder'}
       </Button>
     </>
@@ -74,22 +78,14 @@ export function MakeFork({ historyKey, node }: { historyKey: string; node: strin
       onClose={isBusy ? undefined : closeFork}
       onConfirm={make}
     >
-      {failure !== undefined && <Pending error={failure} />}
+      <ErrorNotice error={failure} />
       {project?.whyNeeded && (
         <Notice severity="warning" actions={locate}>
           {plan?.warnings[0] ?? project.whyNeeded}
         </Notice>
       )}
-      {plan?.warnings.slice(project?.whyNeeded ? 1 : 0).map((warning) => (
-        <Notice key={warning} severity="warning">
-          {warning}
-        </Notice>
-      ))}
-      {error !== undefined && (
-        <Notice severity="error" isAlert actions={!plan && <Button onClick={chooseFolder}>Choose a folder…</Button>}>
-          {error}
-        </Notice>
-      )}
+      <Warnings texts={plan?.warnings.slice(project?.whyNeeded ? 1 : 0)} />
+      <ErrorNotice error={error} actions={!plan && <Button onClick={chooseFolder}>Choose a folder…</Button>} />
       {!plan && error === undefined && <Pending />}
       {plan && (
         <Scroller label="Plan" className="stack padded">

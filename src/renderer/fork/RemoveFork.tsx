@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import { losesWork } from '../../shared/fork.ts'
 import { shortHash } from '../../shared/format.ts'
 import { call } from '../bridge.ts'
@@ -7,24 +6,25 @@ import { showStatus } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { useCall } from '../ui/use-call.ts'
 import { closeFork, noteForksChanged } from './store.ts'
 
 const MOST_LISTED = 200
 
 export function RemoveFork({ id }: { id: string }): ReactNode {
-  const [{ isBusy, failure, tries }, setOutcome] = useState<{ isBusy?: boolean; failure?: string; tries: number }>({
-    tries: 0,
-  })
+  const { isBusy, failure, run } = useAction()
+  const [tries, setTries] = useState(0)
   const { value: plan, error, isStale } = useCall('planForkRemoval', [id], tries)
   async function remove(): Promise<void> {
-    setOutcome({ isBusy: true, tries })
     try {
       await call('removeFork', id)
     } catch (cause) {
-      return setOutcome({ failure: messageOf(cause), tries: tries + 1 })
+      // The folder may have changed since the plan was made.
+      setTries(tries + 1)
+      throw cause
     }
     noteForksChanged()
     closeFork()
@@ -37,14 +37,18 @@ export function RemoveFork({ id }: { id: string }): ReactNode {
       <Button data-focus disabled={isBusy} onClick={closeFork}>
         Cancel
       </Button>
-      <Button className={isLoss ? 'danger' : 'primary'} disabled={!plan || isStale || isBusy} onClick={remove}>
+      <Button
+        className={isLoss ? 'danger' : 'primary'}
+        disabled={!plan || isStale || isBusy}
+        onClick={() => run(remove)}
+      >
         {isLoss ? 'Delete the folder and this work' : 'Delete the folder'}
       </Button>
     </>
   )
   return (
     <Dialog title="Remove the fork?" footer={footer} onClose={isBusy ? undefined : closeFork}>
-      {failure !== undefined && <Pending error={failure} />}
+      <ErrorNotice error={failure} />
       {!plan ? (
         <Pending error={error} />
       ) : (

@@ -2,7 +2,7 @@
 import { DAY_MS } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { SeenTimes } from '../../shared/preferences.ts'
-import { type Dismissed, undismissed } from '../library/findings.ts'
+import { type Dismissed, qualifiedId, undismissed } from '../library/findings.ts'
 import { isMinor } from '../library/rows.ts'
 
 /** Findings put a run first for this long. At the first launch, only the runs this recent that need a look are unread. */
@@ -19,8 +19,6 @@ export interface Sections {
   unread: LibraryEntry[]
   recent: LibraryEntry[]
 }
-
-const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>): string => `${source} ${id}`
 
 const hasStopped = ({ status }: LibraryEntry): boolean => status === 'failed' || status === 'interrupted'
 

@@ -1,5 +1,4 @@
-import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
+import type { ReactNode } from 'react'
 import { describeForgetting } from '../../shared/keeping.ts'
 import { call } from '../bridge.ts'
 import { closeHistory, currentHistory, reopenHistory } from '../history/store.ts'
@@ -9,6 +8,7 @@ import { showStatus } from '../shell/messages.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { useCall } from '../ui/use-call.ts'
 import { noteKeepingChanged, useKeeping } from './store.ts'
 
@@ -22,14 +22,10 @@ async function showWhatIsLeft(): Promise<void> {
 export function ForgetDialog(): ReactNode {
   const { key = '', title } = useKeeping(({ forgetting }) => forgetting) ?? {}
   const { value: plan, error } = useCall('planForget', [key])
-  const [{ isBusy, failure }, setOutcome] = useState<{ isBusy?: boolean; failure?: string }>({})
+  const { isBusy, failure, run } = useAction()
+
   async function forget(): Promise<void> {
-    setOutcome({ isBusy: true })
-    try {
-      await call('forget', key).finally(noteKeepingChanged)
-    } catch (cause) {
-      return setOutcome({ failure: messageOf(cause) })
-    }
+    await call('forget', key).finally(noteKeepingChanged)
     closeDialog()
     showStatus(`Forgot “${title}”.`)
     await showWhatIsLeft()
@@ -40,7 +36,7 @@ export function ForgetDialog(): ReactNode {
       <Button data-focus disabled={isBusy} onClick={closeDialog}>
         Cancel
       </Button>
-      <Button className="danger" disabled={!plan || isBusy || failure !== undefined} onClick={forget}>
+      <Button className="danger" disabled={!plan || isBusy || failure !== undefined} onClick={() => run(forget)}>
         Forget permanently
       </Button>
     </>

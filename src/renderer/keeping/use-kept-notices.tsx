@@ -1,4 +1,4 @@
-import { formatTime } from '../../shared/format.ts'
+import { formatMinute } from '../../shared/format.ts'
 import { call } from '../bridge.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useOpenEntry } from '../history/entry.ts'
@@ -11,8 +11,6 @@ import { useKeeping } from './store.ts'
 
 const MOST_OTHERS = 2
 
-const minute = (time: number): string => formatTime(time).slice(0, -3)
-
 /** Says where the history is read from, when that is not its agent's own store. */
 export function useKeptNotices(): HistoryNotice[] {
   const { key, kept, bundle, source } = useOpenEntry()
@@ -22,13 +20,13 @@ export function useKeptNotices(): HistoryNotice[] {
     (other): HistoryNotice => ({
       name: 'Earlier copy',
       severity: 'warning',
-      text: `This history was shortened or rewritten. The copy from ${minute(other)} is also kept.`,
+      text: `This history was shortened or rewritten. The copy from ${formatMinute(other)} is also kept.`,
       actions: <Button onClick={() => call('openOtherCopy', key, other)}>Open that copy</Button>,
     }),
   )
   if (kept && time) {
     const why = isFromBundle ? ', from a bundle.' : `. ${sourceName(source)} no longer has all of it.`
-    const text = `This is the copy that was kept on ${minute(time)}${why}`
+    const text = `This is the copy that was kept on ${formatMinute(time)}${why}`
     const actions = !isFromBundle && <CommandButton command="putBack">Put back…</CommandButton>
     notices.push({ name: 'Kept copy', severity: 'info', text, actions })
   }

@@ -1,5 +1,6 @@
 // Lists every file that any history changed. This is how the user reaches a deleted file, which cannot be dropped on
 // the window.
+
 import { type ReactNode, useMemo, useState } from 'react'
 import type { ChangedPath } from '../../shared/file-log.ts'
 import { counted } from '../../shared/format.ts'
@@ -8,6 +9,7 @@ import { showLog } from '../history/pages.ts'
 import { ageOf } from '../library/age.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { pathMenu } from '../paths/path-menu.ts'
+import { matcherOf } from '../paths/tree-rows.ts'
 import { PageHeader } from '../shell/PageHeader.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
 import { Segmented } from '../ui/controls.tsx'
@@ -44,9 +46,8 @@ export function ChangedFiles(): ReactNode {
   const [kind, setKind] = useState<(typeof KINDS)[number][0]>('all')
   const [moved, setMoved] = useState(0)
   const files = useMemo(() => {
-    const words = filter.toLowerCase().normalize().split(/\s+/)
-    const isNamed = (file: string): boolean =>
-      words.every((word) => [file, shortPath(file)].some((name) => name.toLowerCase().normalize().includes(word)))
+    const matches = matcherOf(filter)
+    const isNamed = (file: string): boolean => matches(`${file} ${shortPath(file)}`)
     return all?.filter(({ file, isDeleted }) => (kind === 'all' || isDeleted) && (filter === '' || isNamed(file))) ?? []
   }, [all, filter, kind])
   const active = clampIndex(moved, files.length)

@@ -1,8 +1,9 @@
 // Lists every change to one file or folder, newest first, and shows the selected change beside the list.
+import { UnreadableHistories } from '../library/UnreadableHistories.tsx'
 import './log.css'
 import { Fragment, type ReactNode } from 'react'
 import type { LogEntry, LogTarget } from '../../shared/file-log.ts'
-import { counted, formatTime } from '../../shared/format.ts'
+import { counted, formatMinute } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { showLog } from '../history/pages.ts'
@@ -16,7 +17,7 @@ import { PageHeader } from '../shell/PageHeader.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
 import { Button, Segmented } from '../ui/controls.tsx'
 import { openMenu } from '../ui/Menu.tsx'
-import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { LogBlame } from './LogBlame.tsx'
@@ -37,7 +38,7 @@ function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: strin
       <div className="entry-line">
         <span className={change}>{unsure ? 'possibly modified' : change}</span>
         <span className="fill clip mono">{file !== asked && baseName(file)}</span>
-        <span className="minor">{time !== null && formatTime(time).slice(0, -3)}</span>
+        <span className="minor">{time !== null && formatMinute(time)}</span>
       </div>
       <div className="clip entry-prompt">{prompt?.label ?? label}</div>
       <div className="entry-line">
@@ -101,11 +102,7 @@ export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped:
           {counted(new Set(entries.map(({ key }) => key)).size, 'history', 'histories')}
         </span>
       </PageHeader>
-      {failures[0] && (
-        <Notice severity="warning">
-          {counted(failures.length, 'history', 'histories')} could not be read. {failures[0]}
-        </Notice>
-      )}
+      <UnreadableHistories failures={failures} />
       {isFile && (
         <div className="bar">
           <Segmented

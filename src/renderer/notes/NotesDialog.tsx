@@ -1,12 +1,13 @@
+import { CONFIRM_KEYS } from '../commands/accelerators.ts'
+import { useAction } from '../ui/use-action.ts'
 import './notes.css'
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import { MAX_LENGTH, type NotesChange } from '../../shared/notes.ts'
 import { call } from '../bridge.ts'
 import { closeDialog } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notices.tsx'
+import { ErrorNotice } from '../ui/notices.tsx'
 import { unlessUnsaved, useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { bookmarkAt, type Editing, useNotes } from './store.ts'
 
@@ -39,13 +40,11 @@ function changeOf(editing: Editing, text: string | null): NotesChange {
 export function NotesDialog(): ReactNode {
   const editing = useNotes((notes) => notes.editing as Editing)
   const [text, setText] = useState(textOf(editing) ?? '')
-  const [failure, setFailure] = useState<string>()
+  const { failure, run } = useAction()
   useReportUnsavedText(text !== (textOf(editing) ?? ''))
   const { title, label, hint } = WORDS[editing.field]
   const save = (saved: string | null): Promise<void> =>
-    call('changeNotes', editing.entry.key, changeOf(editing, saved)).then(closeDialog, (error: unknown) =>
-      setFailure(messageOf(error)),
-    )
+    run(() => call('changeNotes', editing.entry.key, changeOf(editing, saved)).then(closeDialog))
   const field = { 'aria-label': label, 'data-focus': true, value: text }
   const footer = (
     <>
@@ -54,7 +53,7 @@ export function NotesDialog(): ReactNode {
       <Button onClick={() => unlessUnsaved(closeDialog)}>Cancel</Button>
       <Button
         className="primary"
-        data-tooltip={editing.field === 'note' ? 'Ctrl+Enter' : 'Enter'}
+        data-tooltip={editing.field === 'note' ? CONFIRM_KEYS : 'Enter'}
         onClick={() => save(text)}
       >
         Save
@@ -68,11 +67,7 @@ export function NotesDialog(): ReactNode {
       onClose={closeDialog}
       onConfirm={editing.field === 'note' ? () => save(text) : undefined}
     >
-      {failure && (
-        <Notice severity="error" isAlert>
-          {failure}
-        </Notice>
-      )}
+      <ErrorNotice error={failure} />
       <form
         className="stack padded"
         onSubmit={(event) => {

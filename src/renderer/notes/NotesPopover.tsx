@@ -4,13 +4,8 @@ import { Bookmark, StickyNote } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useOpenEntry } from '../history/entry.ts'
-import { moveTo, setRange } from '../history/store.ts'
+import { moveTo } from '../history/store.ts'
 import { Button, IconButton } from '../ui/controls.tsx'
-
-function goTo(moment: string): Promise<void> {
-  setRange(null)
-  return moveTo({ moment })
-}
 
 export function NotesPopover(): ReactNode {
   const { note, receivedNote, bookmarks } = useOpenEntry()
@@ -50,7 +45,7 @@ export function NotesPopover(): ReactNode {
       {bookmarks && (
         <div className="bookmarks">
           {bookmarks.map(({ node, text }, index) => (
-            <Button key={node} className="link" data-tooltip={text} onClick={() => goTo(node)}>
+            <Button key={node} className="link" data-tooltip={text} onClick={() => moveTo({ moment: node })}>
               <Bookmark /> {text || `Bookmark ${index + 1}`}
             </Button>
           ))}

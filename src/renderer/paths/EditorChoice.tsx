@@ -1,12 +1,12 @@
 // Chooses the editor that files are opened in. The Settings page and the dialog of a failed opening both show it.
+import { useAction } from '../ui/use-action.ts'
 import './paths.css'
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
-import { messageOf } from '../../shared/errors.ts'
 import { type EditorChoice as Choice, CUSTOM_EDITOR } from '../../shared/opening-files.ts'
 import { call } from '../bridge.ts'
 import { Button, Select } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 /** The command that is typed but not saved. It is still there when the user comes back. */
@@ -17,7 +17,7 @@ export function EditorChoice({ onChosen }: { onChosen?(): void }): ReactNode {
   const { value: editors, error } = useCall('editors', [], saves)
   const typed = useTypedCommand()
   const [picked, setPicked] = useState(typed === null ? undefined : CUSTOM_EDITOR)
-  const [failure, setFailure] = useState<string>()
+  const { failure, run } = useAction()
   if (!editors) return <Pending error={error} />
 
   const { installed, chosen } = editors
@@ -28,13 +28,14 @@ export function EditorChoice({ onChosen }: { onChosen?(): void }): ReactNode {
   const command = typed ?? chosen.command ?? ''
   const isSaved = chosen.id === CUSTOM_EDITOR && command === chosen.command
 
-  async function save(choice: Choice): Promise<void> {
-    setFailure(undefined)
-    if (!(await call('chooseEditor', choice).catch((cause: unknown) => setFailure(messageOf(cause))))) return
-    useTypedCommand.setState(null, true)
-    setSaves(saves + 1)
-    onChosen?.()
-  }
+  const save = (choice: Choice): Promise<void> =>
+    run(async () => {
+      if (!(await call('chooseEditor', choice))) return
+      useTypedCommand.setState(null, true)
+      setSaves(saves + 1)
+      onChosen?.()
+    })
+
   function pick(next: string | undefined): void {
     setPicked(next)
     if (next !== CUSTOM_EDITOR) void save({ id: next })
@@ -71,11 +72,7 @@ export function EditorChoice({ onChosen }: { onChosen?(): void }): ReactNode {
           </span>
         </>
       )}
-      {failure && (
-        <Notice severity="error" isAlert>
-          {failure}
-        </Notice>
-      )}
+      <ErrorNotice error={failure} />
     </div>
   )
 }

@@ -1,4 +1,5 @@
 // The context menu that every file path has.
+
 import type { KeyboardEvent, MouseEvent } from 'react'
 import { create } from 'zustand'
 import type { FileTarget, Obstacle } from '../../shared/opening-files.ts'
@@ -9,6 +10,7 @@ import { copy, showFailure } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
 import { anchorAtPointer, anchorBelow, asksForMenu, type MenuAnchor, type MenuGroups, openMenu } from '../ui/Menu.tsx'
 import { pathsIn } from './paths-in-text.ts'
+import { isAbsolute } from './tree-rows.ts'
 
 const MOST_PATHS = 12
 
@@ -36,7 +38,7 @@ export function showHistoryOf({ path, key }: FileTarget): void {
 /** Without a `key`, the path belongs to the open history. */
 export function pathMenu(given: FileTarget, isFolder = false): MenuGroups {
   const target = { ...given, key: given.isLocal ? undefined : (given.key ?? currentHistory()?.info.key) }
-  const isRelative = !/^([\\/~]|\w:)/.test(target.path)
+  const isRelative = !isAbsolute(target.path) && !target.path.startsWith('~')
   return [
     [
       ...(isFolder ? [] : [{ label: 'Open in editor', run: () => openOutside('openInEditor', target) }]),

@@ -40,14 +40,17 @@ interface Item<File> {
   names: string[]
 }
 
+/** A history may come from any system, so both forms of a path count. */
+export const isAbsolute = (path: string): boolean => /^([\\/]|\w:)/.test(path)
+
 /** A path outside the project keeps its folder as one name. */
 function namesOf(path: string): string[] {
   const cut = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'))
-  return /^([\\/]|\w:)/.test(path) ? [path.slice(0, cut) || '/', path.slice(cut + 1)] : path.split('/')
+  return isAbsolute(path) ? [path.slice(0, cut) || '/', path.slice(cut + 1)] : path.split('/')
 }
 
 /** Every word of the filter must be somewhere in the path, in any case. */
-function matcherOf(filter: string): (path: string) => boolean {
+export function matcherOf(filter: string): (path: string) => boolean {
   const words = filter.toLowerCase().normalize().split(/\s+/).filter(Boolean)
   return (path) => words.every((word) => path.toLowerCase().normalize().includes(word))
 }

@@ -1,7 +1,7 @@
 // Says on Home that the recorder is on but does not work.
 import type { ReactNode } from 'react'
 import { CommandButton } from '../commands/CommandButton.tsx'
-import { Notice } from '../ui/notices.tsx'
+import { Warnings } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 /** The faults are looked for again when `version` changes. */
@@ -10,11 +10,7 @@ export function RecorderFaults({ version }: { version: string }): ReactNode {
   if (faults.length === 0) return null
   return (
     <section aria-label="Recorder" className="stack">
-      {faults.map((fault) => (
-        <Notice key={fault} severity="warning" actions={<CommandButton command="recorder" />}>
-          {fault}
-        </Notice>
-      ))}
+      <Warnings texts={faults} actions={<CommandButton command="recorder" />} />
     </section>
   )
 }

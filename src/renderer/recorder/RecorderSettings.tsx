@@ -9,7 +9,7 @@ import { showFailure } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
 import { Button, Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { type RecorderToggle, SettingsPreview } from './SettingsPreview.tsx'
@@ -28,11 +28,7 @@ function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: Rec
           No snapshot of {shortPath(lastGap.project)} at {formatTime(lastGap.time)}. {lastGap.reason}
         </Notice>
       )}
-      {notes.map((note) => (
-        <Notice key={note} severity="warning">
-          {note}
-        </Notice>
-      ))}
+      <Warnings texts={notes} />
     </li>
   )
 }

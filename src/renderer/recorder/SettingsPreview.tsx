@@ -1,6 +1,6 @@
 // What switching the recorder does to the tools' own settings, shown before anything is written.
-import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
+
+import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
 import type { SettingsChange } from '../../shared/recording.ts'
 import { call } from '../bridge.ts'
@@ -8,8 +8,9 @@ import { Diff } from '../content/Diff.tsx'
 import { shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { useAction } from '../ui/use-action.ts'
 import { useCall } from '../ui/use-call.ts'
 
 export interface RecorderToggle {
@@ -36,11 +37,10 @@ function Change({ name, path, lines, refusal, notes }: SettingsChange): ReactNod
 
 export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { onDone(): void }): ReactNode {
   const { value: all, error } = useCall('planRecorder', [isOn, sources])
-  const [failure, setFailure] = useState<string>()
+  const { isBusy, failure, run } = useAction()
   const changes = all?.filter(({ lines, refusal }) => lines.length > 0 || refusal)
   const canApply = changes?.every(({ refusal }) => !refusal)
-  const apply = (): unknown =>
-    canApply && call('applyRecorder').then(onDone, (cause: unknown) => setFailure(messageOf(cause)))
+  const apply = (): unknown => canApply && run(() => call('applyRecorder').then(onDone))
   const footer = (
     <>
       <span className="fill minor">
@@ -49,7 +49,7 @@ export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { on
       <Button data-focus onClick={onDone}>
         Cancel
       </Button>
-      <Button className="primary" disabled={!canApply} onClick={apply}>
+      <Button className="primary" disabled={!canApply || isBusy} onClick={apply}>
         Turn {isOn ? 'on' : 'off'}
       </Button>
     </>
@@ -62,7 +62,7 @@ export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { on
       onClose={onDone}
       onConfirm={apply}
     >
-      {failure && <Pending error={failure} />}
+      <ErrorNotice error={failure} />
       <Scroller label="Changes to settings">
         {changes ? changes.map((change) => <Change key={change.source} {...change} />) : <Pending error={error} />}
       </Scroller>

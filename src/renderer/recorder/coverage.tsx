@@ -19,8 +19,8 @@ function useCoverage(): Coverage | null | undefined {
 /** Returns undefined while loading, and null unless the history lacks snapshots that it should have. */
 function useWhyUnrecorded(coverage: Coverage | null | undefined): string | null | undefined {
   const { key, revision } = useOpen(({ info }) => info)
-  const { value, args } = useCall('whyUnrecorded', coverage === null ? [key] : null, revision)
-  return coverage === null && args?.[0] === key ? value : undefined
+  const { value } = useCall('whyUnrecorded', coverage === null ? [key] : null, revision)
+  return coverage === null ? value : undefined
 }
 
 function GapList({ gaps, skipped }: Coverage): ReactNode {

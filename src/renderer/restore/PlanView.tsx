@@ -1,4 +1,5 @@
 // Lists a restore plan's files with checkboxes, and shows what would happen to the selected file.
+
 import { CircleAlert, CircleHelp, Square, SquareCheck, SquareMinus, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { counted } from '../../shared/format.ts'
@@ -8,12 +9,13 @@ import type { ConflictChoice, PlannedFile } from '../../shared/restore.ts'
 import { call } from '../bridge.ts'
 import { DiffView, LayoutChoice } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
+import { RebuiltMark } from '../content/RebuiltMark.tsx'
 import { FileList, MOST_IN_PLAIN_LIST, useFileRows } from '../paths/FileList.tsx'
 import { pathMenu } from '../paths/path-menu.ts'
-import type { TreeRow } from '../paths/tree-rows.ts'
+import { isAbsolute, type TreeRow } from '../paths/tree-rows.ts'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { Empty, Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import type { RowView } from '../ui/VirtualList.tsx'
@@ -129,8 +131,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
   // The plan's folder need not be the history's project, so its paths are made absolute.
   const targetOf = (path: string): FileTarget => ({
     isLocal: true,
-    path:
-      files.find((each) => each.path === path)?.target ?? (/^([\\/]|\w:)/.test(path) ? path : `${plan.root}/${path}`),
+    path: files.find((each) => each.path === path)?.target ?? (isAbsolute(path) ? path : `${plan.root}/${path}`),
   })
 
   /** A folder's tick applies to the files that are listed in it, so a filter narrows it. */
@@ -202,24 +203,13 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
         <div className="column">
           <div className="bar">
             <Location file={file.target} target={targetOf(file.path)} />
-            {file.origin === 'derived' && (
-              <span
-                className="badge"
-                data-tooltip="The tool kept no copy of this version. It is rebuilt from the reads and edits in the history."
-              >
-                rebuilt from edits
-              </span>
-            )}
+            {file.origin === 'derived' && <RebuiltMark />}
             <span className="fill" />
             <span className="minor">on disk → to be written</span>
             <LayoutChoice />
           </div>
           {(file.refusal || file.blocked) && <Notice severity="error">{file.refusal ?? file.blocked}</Notice>}
-          {file.warnings.map((warning) => (
-            <Notice key={warning} severity="warning">
-              {warning}
-            </Notice>
-          ))}
+          <Warnings texts={file.warnings} />
           <Scroller key={file.refusal || file.conflicts ? file.path : diff.args?.[1]} label="Difference from the disk">
             <Conflicts conflicts={file.conflicts ?? []} path={file.path} onChoose={onChoose} />
             {file.refusal ? null : diff.value ? (

@@ -1,6 +1,9 @@
 // Plans a restore, previews it and applies it. Success is reported only after the files have been written.
+
+import { CONFIRM_KEYS } from '../commands/accelerators.ts'
+import { ChooseFolder } from '../content/ChooseFolder.tsx'
 import './restore.css'
-import { type ReactNode, useEffect, useMemo, useState } from 'react'
+import { type ReactNode, useMemo, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import type { ConflictChoice } from '../../shared/restore.ts'
@@ -10,8 +13,7 @@ import { Location } from '../content/Location.tsx'
 import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { describeEffect } from './effect.ts'
 import { PlanView } from './PlanView.tsx'
 import { Restored } from './Restored.tsx'
@@ -59,9 +61,6 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
   // An undo that changes no file can still be applied, because it resolves an interrupted restore.
   const canApply = planned && !isBusy && !isStale && refused === 0 && (changes > 0 || 'restore' in request)
-  useEffect(() => {
-    if (needsFolder) focusSoon('choose-folder')
-  }, [needsFolder])
 
   async function apply(): Promise<void> {
     if (!canApply) return
@@ -111,7 +110,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
       <Button disabled={isBusy} onClick={close}>
         Cancel
       </Button>
-      <Button className="primary" data-tooltip="Ctrl+Enter" disabled={!canApply} onClick={apply}>
+      <Button className="primary" data-tooltip={CONFIRM_KEYS} disabled={!canApply} onClick={apply}>
         {!planned || isAllUnknown
           ? verb
           : changes === 0 && !('restore' in request)
@@ -154,23 +153,14 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
           )}
         </div>
       )}
-      {failure !== undefined && (
-        <Notice
-          severity="error"
-          isAlert
-          actions={<Button onClick={() => setAttempt({ ...attempt })}>Preview again</Button>}
-        >
-          {failure}
-        </Notice>
-      )}
+      <ErrorNotice
+        error={failure}
+        actions={<Button onClick={() => setAttempt({ ...attempt })}>Preview again</Button>}
+      />
       {isScratch && (
         <Notice>This is an example, so the files go to a scratch folder that started with its last known files.</Notice>
       )}
-      {planned?.plan.warnings.map((warning) => (
-        <Notice key={warning} severity="warning">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings texts={planned?.plan.warnings} />
       {planned && (
         <BlindSpots
           spots={planned.plan.blindSpots}
@@ -186,12 +176,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
           onChoose={choose}
         />
       ) : needsFolder ? (
-        <Empty title="Where should the files go?">
-          {needsFolder}
-          <Button id="choose-folder" className="primary" onClick={chooseFolder}>
-            Choose a folder…
-          </Button>
-        </Empty>
+        <ChooseFolder question="Where should the files go?" reason={needsFolder} onChoose={chooseFolder} />
       ) : (
         <div className="column">
           <Pending error={error} />

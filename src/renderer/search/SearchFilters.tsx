@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react'
-import { formatTime } from '../../shared/format.ts'
+import { formatDay } from '../../shared/format.ts'
 import type { SearchFilter } from '../../shared/library.ts'
 import { NODE_KINDS } from '../../shared/model.ts'
 import { groupByProject } from '../../shared/projects.ts'
@@ -83,7 +83,7 @@ export function SearchFilters(): ReactNode {
           {label}
           <input
             type="date"
-            defaultValue={filter[end] === undefined ? '' : formatTime(filter[end]).slice(0, 10)}
+            defaultValue={filter[end] === undefined ? '' : formatDay(filter[end])}
             onChange={({ target }) => narrow({ [end]: Date.parse(`${target.value}T${timeOfDay}`) || undefined })}
           />
         </label>

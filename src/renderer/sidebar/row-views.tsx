@@ -67,7 +67,7 @@ export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: RowCo
         <span className="minor">{count || ''}</span>
       </>
     )
-    return { content, aria, className: 'project-row', title: project ?? undefined }
+    return { content, aria, title: project ?? undefined }
   }
   const { entry } = row
   const { title, source, updatedAt, key, project, filedUnder = project } = entry

@@ -1,12 +1,13 @@
 // What a history cost and why, with a way to each step that drove the cost.
+import { goToStep } from '../history/go-to-step.ts'
+import { ErrorNotice } from '../ui/notices.tsx'
 import './cost-details.css'
 import type { ReactNode } from 'react'
 import { describeCause, describeMisses, describeTokenCount, OVERLAP_NOTE } from '../../shared/cost-causes.ts'
 import { counted, formatTime } from '../../shared/format.ts'
 import { describeSpend, ESTIMATE_NOTE, formatDollars, type Spend } from '../../shared/usage.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
-import { moveTo, setRange, useOpen } from '../history/store.ts'
-import { showStep } from '../shell/layout.ts'
+import { useOpen } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from './history-cost.ts'
@@ -20,14 +21,9 @@ interface RowProps {
 }
 
 function Row({ node, text, detail, tokens, cost }: RowProps): ReactNode {
-  function show(): Promise<void> {
-    setRange(null)
-    showStep()
-    return moveTo({ moment: node })
-  }
   return (
     <li>
-      <Button onClick={show} data-tooltip={`${text}\n${detail}`}>
+      <Button onClick={() => goToStep(node)} data-tooltip={`${text}\n${detail}`}>
         <span className="clip fill">{text}</span>
         <span className="minor">{describeTokenCount(tokens)}</span>
         <span className="cost-figure">{cost === null ? 'unpriced' : formatDollars(cost)}</span>
@@ -50,7 +46,7 @@ export function CostDetails({ spend }: { spend: Spend }): ReactNode {
           All usage
         </CommandButton>
       </header>
-      {error && <p role="alert">{error}</p>}
+      <ErrorNotice error={error} />
       {causes && causes.largestResults.length > 0 && (
         <section aria-label="Largest results">
           <h2>Results that filled the context most</h2>

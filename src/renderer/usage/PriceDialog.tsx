@@ -1,12 +1,12 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import type { CustomPrice } from '../../shared/usage.ts'
 import { call } from '../bridge.ts'
 import { shortPath } from '../shell/preferences.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notices.tsx'
+import { ErrorNotice } from '../ui/notices.tsx'
 import { unlessUnsaved, useReportUnsavedText } from '../ui/unsaved-text.ts'
+import { useAction } from '../ui/use-action.ts'
 import { useUsage } from './store.ts'
 
 /** `otherwise` is the placeholder, which says what an empty field means. */
@@ -21,17 +21,17 @@ const FIELDS: [name: keyof CustomPrice, label: string, otherwise?: string][] = [
 const close = (): void => useUsage.setState({ pricing: null })
 
 export function PriceDialog({ model, models, file }: { model: string; models: string[]; file: string }): ReactNode {
-  const [failure, setFailure] = useState<string>()
+  const { failure, run } = useAction()
   const [hasText, setHasText] = useState(false)
   useReportUnsavedText(hasText)
   function save(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault()
     const typed = [...new FormData(event.currentTarget)].filter(([, text]) => text !== '')
     const price = Object.fromEntries(typed.map(([name, text]) => [name, Number(text)])) as unknown as CustomPrice
-    call('setPrice', model, price).then(
-      () => useUsage.setState(({ pricesVersion }) => ({ pricing: null, pricesVersion: pricesVersion + 1 })),
-      (error: unknown) => setFailure(messageOf(error)),
-    )
+    void run(async () => {
+      await call('setPrice', model, price)
+      useUsage.setState(({ pricesVersion }) => ({ pricing: null, pricesVersion: pricesVersion + 1 }))
+    })
   }
   const footer = (
     <>
@@ -74,11 +74,7 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
         <span className="muted price-file">
           It is saved in <code>{shortPath(file)}</code>, where it can be edited or removed.
         </span>
-        {failure && (
-          <Notice severity="error" isAlert>
-            {failure}
-          </Notice>
-        )}
+        <ErrorNotice error={failure} />
       </form>
     </Dialog>
   )

@@ -1,12 +1,13 @@
 // What every history spent.
+import { UnreadableHistories } from '../library/UnreadableHistories.tsx'
 import './usage.css'
 import { type ReactNode, useMemo } from 'react'
-import { compactNumber, counted, describeTokens, formatTime, tokenTotal } from '../../shared/format.ts'
+import { compactNumber, describeTokens, formatDay, tokenTotal } from '../../shared/format.ts'
 import { ESTIMATE_NOTE, formatCost, formatDollars, type LibraryUsage, totalOf } from '../../shared/usage.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { PageHeader } from '../shell/PageHeader.tsx'
 import { Button, Segmented, Select } from '../ui/controls.tsx'
-import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { Empty, ErrorNotice, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { PriceDialog } from './PriceDialog.tsx'
 import { defaultPeriod, periodsOf, spanOf } from './periods.ts'
@@ -27,7 +28,7 @@ const MEASURES = [
 
 function Report({ usage: { cells: all, failures, pricesFile } }: { usage: LibraryUsage }): ReactNode {
   const { period: wanted, split, measure, pricing } = useUsage()
-  const today = formatTime(Date.now()).slice(0, 10)
+  const today = formatDay(Date.now())
   const { periods, period, span, cells } = useMemo(() => {
     const days = [...new Set(all.map(({ day }) => day))]
     const periods = periodsOf(days)
@@ -74,11 +75,7 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
           onChange={(measure) => useUsage.setState({ measure })}
         />
       </div>
-      {failures[0] && (
-        <Notice severity="warning">
-          {counted(failures.length, 'history', 'histories')} could not be read. {failures[0]}
-        </Notice>
-      )}
+      <UnreadableHistories failures={failures} />
       {total.unpriced.length > 0 && (
         <Notice
           severity="warning"
@@ -111,9 +108,7 @@ export function Usage(): ReactNode {
       {error === undefined ? (
         <Pending />
       ) : (
-        <Notice severity="error" isAlert actions={<Button onClick={retry}>Try again</Button>}>
-          {error}
-        </Notice>
+        <ErrorNotice error={error} actions={<Button onClick={retry}>Try again</Button>} />
       )}
     </div>
   )

@@ -1,16 +1,16 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react'
-import { messageOf } from '../../shared/errors.ts'
 import { moveTo } from '../history/store.ts'
 import { closeDialog } from '../shell/layout.ts'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notices.tsx'
+import { ErrorNotice } from '../ui/notices.tsx'
+import { useAction } from '../ui/use-action.ts'
 
 export function GoTo(): ReactNode {
   const [text, setText] = useState('')
-  const [failure, setFailure] = useState<string>()
+  const { failure, run } = useAction()
   function go(event: SubmitEvent): void {
     event.preventDefault()
-    moveTo({ moment: text.trim() }).then(closeDialog, (error: unknown) => setFailure(messageOf(error)))
+    void run(() => moveTo({ moment: text.trim() }).then(closeDialog))
   }
   return (
     <Dialog title="Go to" onClose={closeDialog} closesOnOutsideClick={text === ''}>
@@ -25,11 +25,7 @@ export function GoTo(): ReactNode {
           Type a step’s id, or the start of it. For a document you can also type a revspec, such as <code>@head~2</code>{' '}
           or <code>@latest:NAME</code>.
         </span>
-        {failure && (
-          <Notice severity="error" isAlert>
-            {failure}
-          </Notice>
-        )}
+        <ErrorNotice error={failure} />
       </form>
     </Dialog>
   )

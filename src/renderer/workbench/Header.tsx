@@ -2,7 +2,7 @@ import '../shell/header.css'
 import { Star } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import type { ChangeCounts } from '../../shared/changes.ts'
-import { formatTime, NO_PROJECT } from '../../shared/format.ts'
+import { formatMinute, NO_PROJECT } from '../../shared/format.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { HISTORY_MENU } from '../commands/menus.ts'
@@ -94,7 +94,7 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
       </div>
       <div className="facts">
         <span>{sourceName(source)}</span>
-        {startedAt !== null && <span className="optional">{formatTime(startedAt).slice(0, -3)}</span>}
+        {startedAt !== null && <span className="optional">{formatMinute(startedAt)}</span>}
         <GitFacts />
         {counts && (counts.files > 0 || counts.hasBlindSpots) && (
           <span>

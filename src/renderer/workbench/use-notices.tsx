@@ -1,4 +1,5 @@
 // Gathers the notices about the open history, most important first.
+
 import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
@@ -6,13 +7,13 @@ import { CommandButton } from '../commands/CommandButton.tsx'
 import { useFindingNotices } from '../findings/use-finding-notices.tsx'
 import { useAttemptNotices } from '../fork/use-attempt-notices.tsx'
 import { useOpenEntry } from '../history/entry.ts'
+import { goToStep } from '../history/go-to-step.ts'
 import type { HistoryNotice } from '../history/notice.ts'
-import { moveTo, useOpen } from '../history/store.ts'
+import { useOpen } from '../history/store.ts'
 import { useProblems } from '../history/verification.ts'
 import { useKeptNotices } from '../keeping/use-kept-notices.tsx'
 import { waitingPlace } from '../library/waiting-place.ts'
 import { useCoverageNotices } from '../recorder/coverage.tsx'
-import { showStep } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
 import { useNow } from '../ui/use-now.ts'
 
@@ -22,11 +23,7 @@ const STORE_CHANGES = {
 }
 
 function ShowButton({ node }: { node: string | null | undefined }): ReactNode {
-  function show(moment: string): Promise<void> {
-    showStep()
-    return moveTo({ moment })
-  }
-  return node && <Button onClick={() => show(node)}>Show</Button>
+  return node && <Button onClick={() => goToStep(node)}>Show</Button>
 }
 
 /** What the agent is waiting for, or why it stopped. */
