@@ -66,9 +66,10 @@ export interface Run {
 
 const known = (state: FileState | undefined): SnapshotFile | undefined => (state && 'kind' in state ? state : undefined)
 
+const isSure = ({ state }: Side): boolean => Boolean(known(state) && !known(state)?.doubt)
+
 /** The times before, between and after the pieces at whose ends the file is unknown or in doubt. */
 export function unseenAround(start: Side, pieces: readonly Piece[], end: Side): TickSpan[] {
-  const isSure = ({ state }: Side): boolean => Boolean(known(state) && !known(state)?.doubt)
   return [...pieces.map(({ sides }) => sides[0]), end].flatMap((next, index) => {
     const last = pieces[index - 1]?.sides[1] ?? start
     return last.tick < next.tick && !(isSure(last) && isSure(next)) ? { before: last.tick, after: next.tick } : []
@@ -113,7 +114,7 @@ export class FileParts {
   /** Joins consecutive pieces of one author, so that each run of the agent's is reverted in one merge. */
   async runs(pieces: readonly Piece[]): Promise<Run[]> {
     const groups: Piece[][] = []
-    for (const piece of pieces) {
+    for (const piece of await this.#withoutUndone(pieces)) {
       const group = groups.at(-1)
       if (group && this.#continues(group.at(-1) as Piece, piece)) group.push(piece)
       else groups.push([piece])
@@ -129,6 +130,32 @@ export class FileParts {
         runs.push({ part: { ...pair, author, reason, isReverted, caution, pieces: group }, pieces: group })
     }
     return runs
+  }
+
+  /**
+   * Leaves out the agent's pieces that someone else took back exactly, along with the piece that did so. For example, if
+   * the agent made A→B and B→C, and a rewind made C→B, only A→B is left, and nothing in the file is another author's.
+   */
+  async #withoutUndone(pieces: readonly Piece[]): Promise<Piece[]> {
+    const kept: Piece[] = []
+    for (const piece of pieces) {
+      const start = piece.isReverted ? -1 : await this.#firstUndoneBy(piece, kept)
+      if (start < 0) kept.push(piece)
+      else kept.length = start
+    }
+    return kept
+  }
+
+  /** The index of the piece, among the agent's last ones, that began with the file as `piece` left it. -1 if none did. */
+  async #firstUndoneBy({ sides: [, after] }: Piece, earlier: readonly Piece[]): Promise<number> {
+    if (!isSure(after)) return -1
+    for (let index = earlier.length - 1; earlier[index]?.author === 'agent'; index--) {
+      const [before] = (earlier[index] as Piece).sides
+      if (!isSure(before)) continue
+      const { change, unknown } = await this.#pairOf(before, after)
+      if (!change && !unknown) return index
+    }
+    return -1
   }
 
   async #sideAt(tick: number): Promise<Side> {

@@ -6,7 +6,7 @@ import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import { existing } from '../../files/snapshot.ts'
 
-const PARTLY = 'Only part of this change is the agent’s.'
+const PARTLY = 'Only part of this change is known to be the agent’s.'
 
 export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
 
