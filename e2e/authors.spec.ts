@@ -1,5 +1,8 @@
 // Other authors' files and blind spots, in Changes, in a plan and in its result.
+
 import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { prompt, sessionOf, toolCall } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { recordedSession } from '../src/main/recorder/testing/sessions.ts'
 import { expect, test } from './support/test.ts'
 
@@ -49,7 +52,7 @@ async function mixedTurn(folder) {
 test('other authors’ files are listed apart, and reverted only when ticked', async ({ start, folder }, info) => {
   const session = await mixedTurn(folder)
   const w = await start([session.finish()])
-  await expect(w.page.locator('.facts')).toContainText('2 files +1 −2 ?')
+  await expect(w.page.locator('.facts')).toContainText('at least 2 files +1 −2')
   await w.tab('Changes')
   await expect(listed(w)).toHaveText([/plan.md/, /cart.js/, /notes.md.*not the agent/, /tax.js.*git/])
   await expect(listed(w).nth(2)).toHaveAttribute('aria-description', 'By others, or unclear')
@@ -121,4 +124,13 @@ test('blind spots show without any file, fold, and lead to their steps', async (
     .click()
   await expect(w.cursor).toContainText('sh test.sh')
   await capture(w, info, 'step')
+})
+
+test('a run whose only call is an unrecorded script says what is unknown', async ({ start, home }) => {
+  const records = [prompt('p', 'Tidy up'), toolCall('tidy', 'Bash', { command: 'sh tidy.sh' })]
+  sessionOf(records, { home: join(home, '.claude'), cwd: join(home, 'project') })
+  const w = await start()
+  await expect(w.page.getByRole('region', { name: 'Home' })).toContainText('effect on files unknown')
+  await w.pick('Tidy up')
+  await expect(w.page.locator('.facts')).toContainText('effect on files unknown')
 })

@@ -87,7 +87,7 @@ test('a test run that failed behind `| tail` is marked, is in Stderr, and leads 
   await w.button('Bisect…').first().click()
   await expect(w.dialog.getByRole('textbox', { name: 'Command' })).toHaveValue('npm test | tail')
   await w.dialog.getByRole('button', { name: 'Cancel' }).click()
-  await w.button('Last green to first red').first().click()
+  await w.button('Changes since the tests passed').first().click()
   await expect(w.panel('Changes')).toContainText('export const total = 2')
   await expect(w.panel('Changes')).not.toContainText(/README|later\.js/)
 })

@@ -82,6 +82,8 @@ test('stderr shows its colours, and only the last state of a progress line', asy
 
 test('a source without snapshots says so', async ({ example: w }) => {
   await w.pick('Add a --units flag')
+  await expect(w.button('More for this step')).toBeVisible()
+  await expect(w.page.locator('.step-actions')).toHaveCount(0)
   await w.tab('Files')
   await expect(w.panel('Files')).toContainText('basis keeps no snapshot')
 })

@@ -105,7 +105,7 @@ export function ChangedFiles({ scope, list, review, reverted }: Props): ReactNod
         {missing !== undefined && (
           <LabelledIcon icon={TriangleAlert} className="interrupted" label="content not known" />
         )}
-        {isAgents(file) && <AddedRemoved added={added} removed={removed} />}
+        {isAgents(file) && !revert && <AddedRemoved added={added} removed={removed} />}
       </>
     )
     return { content, className: isAgents(file) ? place : '', title: from === undefined ? path : `${from} → ${path}` }

@@ -23,12 +23,19 @@ const BLIND = 'The agent may have changed more: what some calls did is not recor
 export function LineCounts({ counts, isBrief }: { counts: ChangeCounts; isBrief?: boolean }): ReactNode {
   const hasLines = counts.added + counts.removed > 0
   const isPartial = hasLines && counts.isPartial
-  const tooltip = [describeCounts(counts), isPartial && PARTIAL, counts.hasBlindSpots && BLIND]
+  const tooltip = [counts.files > 0 && describeCounts(counts), isPartial && PARTIAL, counts.hasBlindSpots && BLIND]
+  const mayBeMore = isPartial || (counts.hasBlindSpots && !isBrief)
   return (
     <span className="counts" data-tooltip={tooltip.filter(Boolean).join('\n')}>
-      {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
-      <AddedRemoved {...counts} />
-      {(isPartial || (counts.hasBlindSpots && !isBrief)) && ' ?'}
+      {counts.files === 0 && counts.hasBlindSpots ? (
+        'effect on files unknown'
+      ) : (
+        <>
+          {mayBeMore && 'at least '}
+          {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
+          <AddedRemoved {...counts} />
+        </>
+      )}
     </span>
   )
 }

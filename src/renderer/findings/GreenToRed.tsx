@@ -27,7 +27,7 @@ export function GreenToRed({ node, offersBisect }: { node: ShownNode; offersBise
         data-tooltip="Show what changed between the last test run that passed and the first that failed"
         onClick={() => showDiff(span)}
       >
-        Last green to first red
+        Changes since the tests passed
       </Button>
       {offersBisect && (
         <Button

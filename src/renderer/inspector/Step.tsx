@@ -4,6 +4,8 @@ import { toolFailed } from '../../shared/diagnostics.ts'
 import type { Block } from '../../shared/model.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { STEP_MENU } from '../commands/menus.ts'
+import { menuOf } from '../commands/run.ts'
 import { Blocks } from '../content/Blocks.tsx'
 import { EditsAreShown } from '../content/CallContent.tsx'
 import { StepActivityContext } from '../content/ToolCall.tsx'
@@ -20,6 +22,7 @@ import { useMatchHighlights } from '../history/use-match-highlights.ts'
 import { relativeOf } from '../library/store.ts'
 import { useLayout } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
+import { MenuButton } from '../ui/Menu.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { SameSnapshotLinks } from './SameSnapshotLinks.tsx'
@@ -63,6 +66,8 @@ function NodeView({
         <CommitMarks node={node.id} />
         <StepMarks node={node} />
         <Marks node={node} />
+        <span className="fill" />
+        <MenuButton label="More for this step" groups={() => menuOf(STEP_MENU)} />
       </div>
       <StepActions node={node} changes={changes} />
       <GreenToRed node={node} />

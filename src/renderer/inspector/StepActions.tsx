@@ -1,17 +1,15 @@
-// The two ways to write files back from a step, and a menu with everything else that can be done with it.
+// The two ways to write files back from a step.
 import type { ReactNode } from 'react'
 import type { ChangeList } from '../../shared/changes.ts'
 import type { ShownNode } from '../../shared/views.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
-import { STEP_MENU } from '../commands/menus.ts'
-import { menuOf } from '../commands/run.ts'
 import { useOpen } from '../history/store.ts'
-import { MenuButton } from '../ui/Menu.tsx'
 
 export function StepActions({ node, changes }: { node: ShownNode; changes: ChangeList | undefined }): ReactNode {
   const hasFiles = useOpen(({ info }) => info.files !== null)
   const isTurn = node.kind === 'prompt'
   const canRevert = changes ? changes.files.some(({ place }) => place !== 'harness') : isTurn || Boolean(node.edits)
+  if (!hasFiles && !canRevert) return null
   return (
     <div className="step-actions">
       {hasFiles && (
@@ -28,7 +26,6 @@ export function StepActions({ node, changes }: { node: ShownNode; changes: Chang
           Revert{isTurn && ' turn'}…
         </CommandButton>
       )}
-      <MenuButton label="More for this step" groups={() => menuOf(STEP_MENU)} />
     </div>
   )
 }

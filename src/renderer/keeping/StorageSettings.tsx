@@ -22,7 +22,9 @@ function SpaceTable({ parts }: Pick<Storage, 'parts'>): ReactNode {
         {parts.map(({ name, about, bytes }) => (
           <tr key={name}>
             <th scope="row">{name}</th>
-            <td className="muted clip">{about}</td>
+            <td className="muted clip" data-tooltip={about}>
+              {about}
+            </td>
             <td className="share">
               <div style={{ width: `${(100 * bytes) / largest}%` }} />
             </td>

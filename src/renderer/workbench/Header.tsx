@@ -6,7 +6,7 @@ import { formatMinute, NO_PROJECT } from '../../shared/format.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { HISTORY_MENU } from '../commands/menus.ts'
-import { menuItemOf, menuOf } from '../commands/run.ts'
+import { isAvailable, menuItemOf, menuOf } from '../commands/run.ts'
 import { useOpenEntry } from '../history/entry.ts'
 import { parentOfOpen, useOpen } from '../history/store.ts'
 import { EntryStatus } from '../library/EntryStatus.tsx'
@@ -20,7 +20,7 @@ import { GitFacts } from './GitFacts.tsx'
 function headerMenu(): MenuGroups {
   const { costs = false, times = false } = usePreferences.getState().switches
   const columns = [
-    { ...menuItemOf('toggleCosts'), isChecked: costs },
+    ...(isAvailable('toggleCosts') ? [{ ...menuItemOf('toggleCosts'), isChecked: costs }] : []),
     { ...menuItemOf('toggleTimes'), isChecked: times },
   ]
   return [
