@@ -44,6 +44,12 @@ test('a dropped file shows each history’s change, and an old version is restor
   await expect(entries).toHaveText([/modified.*Triple it instead/, /modified.*Double the total/])
   await expect(change.locator('.is-added')).toContainText('total = 3')
 
+  await w.button('Blame').click()
+  await w.page.getByRole('region', { name: 'Blame' }).getByText('total').click({ button: 'right' })
+  await w.choose('Copy path')
+  await expect.poll(w.clipboard).toBe(cart)
+  await w.button('Changes').click()
+
   await entries.last().click()
   await expect(change.getByRole('region', { name: 'Prompt' })).toHaveText('Double the total')
   await expect(change.locator('.is-removed')).toContainText('total = 1')

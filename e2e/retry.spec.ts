@@ -45,6 +45,8 @@ test('a prompt is tried again, compared with the first attempt, and removed', as
   expect(filesIn(`${session.root}-retry`)).toEqual({ ...BEFORE_SECOND, '.env': undefined })
   await capture(w, info, 'ready')
   await prompt.fill('Make it 7')
+  await w.button('Remove…').click()
+  await w.button('Keep editing').click()
   await w.button('Copy command').click()
   await expect.poll(w.clipboard).toMatch(/-retry && claude --resume \S+ --fork-session 'Make it 7'$/)
   await w.button('Open in terminal').click()

@@ -1,5 +1,4 @@
 import './app.css'
-import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { BisectDialog } from '../bisect/BisectDialog.tsx'
 import { AllComments } from '../changes/AllComments.tsx'
@@ -24,14 +23,12 @@ import { InterruptedRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
 import { Settings } from '../settings/Settings.tsx'
 import { type DialogName, useLayout } from '../shell/layout.ts'
-import { useMessages } from '../shell/messages.ts'
 import { usePanes } from '../shell/panes.ts'
 import { Split } from '../shell/Split.tsx'
 import { CollapsedSidebar, Sidebar } from '../sidebar/Sidebar.tsx'
-import { IconButton } from '../ui/controls.tsx'
 import { ErrorBoundary } from '../ui/ErrorBoundary.tsx'
 import { Menu } from '../ui/Menu.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { Pending } from '../ui/notices.tsx'
 import { RemembersScroll, useScrollRestores } from '../ui/scroll-memory.ts'
 import { Tooltip } from '../ui/Tooltip.tsx'
 import { Usage } from '../usage/Usage.tsx'
@@ -39,7 +36,7 @@ import { AboutDialog } from '../workbench/AboutDialog.tsx'
 import { GoTo } from '../workbench/GoTo.tsx'
 import { Workbench } from '../workbench/Workbench.tsx'
 import { DropTarget } from './DropTarget.tsx'
-import { StatusMessage } from './StatusMessage.tsx'
+import { FailureMessage, StatusMessage } from './Messages.tsx'
 
 const DIALOGS: Record<DialogName, () => ReactNode> = {
   palette: Palette,
@@ -83,15 +80,10 @@ function Main(): ReactNode {
   const key = useHistory(({ open }) => open?.info.key)
   const page = usePage(({ name }) => name)
   const scrollRestores = useScrollRestores()
-  const failure = useMessages((messages) => messages.failure)
-  const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => useMessages.setState({ failure: null })} />
+
   return (
     <main className="column">
-      {failure && (
-        <Notice severity="error" isAlert actions={dismiss}>
-          {failure}
-        </Notice>
-      )}
+      <FailureMessage />
       <ErrorBoundary
         key={`${key ?? page} ${scrollRestores}`}
         fallback={(message) => <Pending error={`This view cannot be shown: ${message}`} />}

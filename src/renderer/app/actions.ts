@@ -65,9 +65,8 @@ const withHistory =
     const open = currentHistory()
     if (!entry || entry.key === open?.info.key) return open ? () => run(open) : 'Open a history first.'
     return async () => {
-      await openHistory(entry.key)
-      const opened = currentHistory()
-      if (opened?.info.key === entry.key) await run(opened)
+      const opened = (await openHistory(entry.key)) && currentHistory()
+      if (opened) await run(opened)
     }
   }
 

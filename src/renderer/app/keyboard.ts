@@ -4,8 +4,11 @@ import { runCommand } from '../commands/run.ts'
 import { useFiles } from '../files/store.ts'
 import { closeFind, useFind } from '../history/find.ts'
 import { currentHistory, setRange } from '../history/store.ts'
+import { showStatus } from '../shell/messages.ts'
 import { focusSoon } from '../ui/focus.ts'
-import { isMenuOpen } from '../ui/Menu.tsx'
+import { closeMenu, isMenuOpen } from '../ui/Menu.tsx'
+import { frontDialog } from '../ui/open-dialogs.ts'
+import { unlessUnsaved } from '../ui/unsaved-text.ts'
 
 const BY_KEYS = new Map(COMMAND_IDS.map((id) => [COMMANDS[id].keys, id]))
 
@@ -39,4 +42,21 @@ const BY_MOUSE_BUTTON: Record<number, CommandId> = { 3: 'back', 4: 'forward' }
 export function handleMouseButton({ button }: MouseEvent): void {
   const command = BY_MOUSE_BUTTON[button]
   if (command && !isCovered()) runCommand(command)
+}
+
+/** These commands only change how the window looks, so they cannot disturb a dialog. */
+const WORKS_IN_DIALOGS: readonly CommandId[] = [
+  'zoomIn',
+  'zoomOut',
+  'zoomReset',
+  'themeSystem',
+  'themeLight',
+  'themeDark',
+]
+
+/** The menu bar stays active above a modal dialog. Its commands must not change what that dialog shows or acts on. */
+export function handleMenuCommand(command: CommandId): void {
+  closeMenu()
+  if (!frontDialog() || WORKS_IN_DIALOGS.includes(command)) runCommand(command)
+  else unlessUnsaved(() => showStatus('Close this dialog first.'))
 }

@@ -36,8 +36,8 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
   if (shown?.first) {
     filterLibrary({ ...NO_FILTER, places: withHistories.map(({ path }) => path) })
     void search({ query: '' })
-    await openHistory(shown.first, shown.node)
-    if (shown.node !== undefined) {
+    const isShown = await openHistory(shown.first, shown.node)
+    if (isShown && shown.node !== undefined) {
       showView('graph')
       showInspector('step')
     }

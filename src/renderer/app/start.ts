@@ -3,7 +3,7 @@
 import type { Events } from '../../shared/ipc.ts'
 import { useBisect } from '../bisect/store.ts'
 import { call, on } from '../bridge.ts'
-import { registerActions, runCommand } from '../commands/run.ts'
+import { registerActions } from '../commands/run.ts'
 import { notifyOfLostWork } from '../findings/notifying.ts'
 import { recordPlace } from '../history/navigation.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
@@ -16,10 +16,8 @@ import { addHits } from '../search/store.ts'
 import { openDialog } from '../shell/layout.ts'
 import { showFailure, useMessages } from '../shell/messages.ts'
 import { usePreferences } from '../shell/preferences.ts'
-import { closeMenu } from '../ui/Menu.tsx'
-import { unlessUnsaved } from '../ui/unsaved-text.ts'
 import { ACTIONS } from './actions.ts'
-import { handleKey, handleMouseButton } from './keyboard.ts'
+import { handleKey, handleMenuCommand, handleMouseButton } from './keyboard.ts'
 import { restoreLastView } from './last-view.ts'
 import { showOpened } from './opening.ts'
 import { restoreViewOptions } from './view-options.ts'
@@ -75,10 +73,7 @@ export async function start(): Promise<void> {
   on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
   on('failure', showFailure)
-  on('command', (command) => {
-    closeMenu()
-    unlessUnsaved(() => runCommand(command))
-  })
+  on('command', handleMenuCommand)
   on('engine', afterEngineDied)
   // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
   void loadLibrary().then(showInterruptedRestores)

@@ -19,7 +19,7 @@ import { MenuButton, type MenuGroups } from '../ui/Menu.tsx'
 import { Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { ChangedFiles } from './ChangedFiles.tsx'
-import { EXTENTS, extentsOnOffer } from './extents.ts'
+import { extentsOnOffer, REVERT_LABELS } from './extents.ts'
 import { LineCounts } from './LineCounts.tsx'
 import { useChanges, useReverted, useScope, useSelection } from './store.ts'
 import { useReview } from './use-review.ts'
@@ -40,7 +40,8 @@ export function Changes(): ReactNode {
   const extent = useChanges((changes) => changes.extent)
   const selection = useSelection()
   const commits = useCommits()
-  const { value: list, error, args, requestKey } = useCall('changes', [key, useScope()], revision)
+  const wanted = useScope()
+  const { value: list, error, args, requestKey } = useCall('changes', [key, wanted], revision)
   // The buttons act on what is shown, which lags the cursor while it moves.
   const scope = list && args?.[1]
   const review = useReview(scope, list, requestKey)
@@ -109,7 +110,7 @@ export function Changes(): ReactNode {
           </Button>
         )}
         <Button disabled={!canRevert} onClick={() => scope && previewRevert({ scope, files: [] })}>
-          {EXTENTS[extent].revert}
+          {REVERT_LABELS[(scope ?? wanted).of] ?? 'Revert these…'}
         </Button>
         <MenuButton label="More for these changes" groups={menu} />
       </div>

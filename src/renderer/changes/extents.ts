@@ -19,31 +19,36 @@ export interface Selection {
 
 interface ExtentKind {
   label: string
-  /** The label of the button that reverts all of it. */
-  revert: string
+
   /** Null while the extent is not on offer. */
   scope(selection: Selection): Scope | null
 }
 
 export const EXTENTS: Record<Extent, ExtentKind> = {
-  history: { label: 'History', revert: 'Revert all…', scope: () => ({ of: 'history' }) },
+  history: { label: 'History', scope: () => ({ of: 'history' }) },
   turn: {
     label: 'Turn',
-    revert: 'Revert turn…',
     scope: ({ node, hasTurns }) => (hasTurns ? { of: 'turn', node } : null),
   },
-  step: { label: 'Step', revert: 'Revert step…', scope: ({ node }) => ({ of: 'step', node }) },
-  range: { label: 'Range', revert: 'Revert range…', scope: ({ range }) => range && { of: 'range', range } },
+  step: { label: 'Step', scope: ({ node }) => ({ of: 'step', node }) },
+  range: { label: 'Range', scope: ({ range }) => range && { of: 'range', range } },
   commit: {
     label: 'Commit',
-    revert: 'Revert commit…',
     scope: ({ commit }) => (commit ? { of: 'commit', hash: commit.hash, node: commit.node } : null),
   },
   review: {
     label: 'Since my last review',
-    revert: 'Revert these…',
     scope: ({ reviewedUpTo }) => (reviewedUpTo === null ? null : { of: 'since', node: reviewedUpTo }),
   },
+}
+
+/** The label of the button that reverts all of a scope. */
+export const REVERT_LABELS: Partial<Record<Scope['of'], string>> = {
+  history: 'Revert all…',
+  turn: 'Revert turn…',
+  step: 'Revert step…',
+  range: 'Revert range…',
+  commit: 'Revert commit…',
 }
 
 export function extentsOnOffer(selection: Selection): [Extent, string][] {

@@ -44,7 +44,9 @@ export function BlameView({
   text: string
 }): ReactNode {
   const { key, revision: version } = useOpen(({ info }) => info)
-  const { value: blame, error, isStale } = useCall('blame', [key, node, side, path], version)
+  const answer = useCall('blame', [key, node, side, path], version)
+  // The list of revisions stays while the cursor moves, but not when another file is shown.
+  const { value: blame, error, isStale } = answer.args?.[3] === path ? answer : {}
   const [showsAll, setShowsAll] = useState(false)
   if (error !== undefined) return <Pending error={error} />
   const { revisions = [], lines = [] } = blame ?? {}

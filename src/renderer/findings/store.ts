@@ -12,12 +12,13 @@ import { useCall } from '../ui/use-call.ts'
 
 const useLoaded = create<{ key?: string; findings?: Finding[] }>(() => ({}))
 
-/** One component calls this, so that the graph and the timeline need no call of their own. */
-export function useLoadFindings(): void {
+/** One component calls this, so that the graph and the timeline need no call of their own. Returns its error. */
+export function useLoadFindings(): string | undefined {
   const { key, revision, loaded } = useOpen(({ info }) => info)
   const known = useOpenEntry().findings?.map(({ id }) => id)
-  const { value, args } = useCall('findings', loaded === 1 ? [key] : null, `${revision} ${known}`)
+  const { value, error, args } = useCall('findings', loaded === 1 ? [key] : null, `${revision} ${known}`)
   useEffect(() => useLoaded.setState({ key: args?.[0], findings: value }), [args, value])
+  return error
 }
 
 /** The findings that are not dismissed, the gravest first. */

@@ -1,3 +1,4 @@
+import { useOpen } from '../history/store.ts'
 import './findings.css'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
@@ -37,8 +38,13 @@ function Actions({ finding }: { finding: Finding }): ReactNode {
 }
 
 export function useFindingNotices(): HistoryNotice[] {
-  useLoadFindings()
-  return useFindings().map((finding) => ({
+  const error = useLoadFindings()
+  const findings = useFindings()
+  const isDeleted = useOpen(({ info }) => info.storeChange === 'deleted')
+  // Without this notice, a check that failed would look like a run without findings.
+  if (error !== undefined && !isDeleted)
+    return [{ name: 'Findings', severity: 'warning', lead: 'Not checked for findings:', text: error }]
+  return findings.map((finding) => ({
     name: FINDING_NAMES[finding.kind],
     severity: isGrave(finding) ? 'error' : finding.kind === 'question' ? 'info' : 'warning',
     lead: `${FINDING_NAMES[finding.kind]}:`,

@@ -8,7 +8,7 @@ import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { ErrorNotice, Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
-import { useReportUnsavedText } from '../ui/unsaved-text.ts'
+import { unlessUnsaved, useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { useCall } from '../ui/use-call.ts'
 import { closeFork, showFork } from './store.ts'
 import { UnknownPaths } from './UnknownPaths.tsx'
@@ -93,7 +93,10 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
           <dt>Folder</dt>
           <dd>
             <Location file={fork.folder} target={{ path: fork.folder, isLocal: true }} isFolder />
-            <Button className="link fixed" onClick={() => showFork({ action: 'remove', id: fork.id })}>
+            <Button
+              className="link fixed"
+              onClick={() => unlessUnsaved(() => showFork({ action: 'remove', id: fork.id }))}
+            >
               Remove…
             </Button>
           </dd>

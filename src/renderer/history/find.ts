@@ -1,7 +1,9 @@
 // Find-in-history: the query, and the rows of the open history that hold it.
+
 import { create } from 'zustand'
 import { literalPattern, wordsIn } from '../../shared/searchable.ts'
 import { call } from '../bridge.ts'
+import { showFailure } from '../shell/messages.ts'
 import { currentHistory, moveTo, setRange, useHistory } from './store.ts'
 
 interface Find {
@@ -34,13 +36,18 @@ export function setFindQuery(query: string, asWords = false): void {
 
 export function refreshMatches(key: string, query: string): void {
   const requestId = ++lastRequestId
-  matchesLoaded = call('find', key, query, useFind.getState().asWords)
-    // A history that was closed meanwhile has no matches.
-    .catch(() => [])
-    .then((rows) => {
-      if (requestId === lastRequestId && currentHistory()?.info.key === key)
-        useFind.setState(({ revision }) => ({ matches: query === '' ? null : new Set(rows), revision: revision + 1 }))
-    })
+  const isWanted = (): boolean => requestId === lastRequestId && currentHistory()?.info.key === key
+  function show(rows: number[] | null): void {
+    if (isWanted())
+      useFind.setState(({ revision }) => ({
+        matches: rows && query !== '' ? new Set(rows) : null,
+        revision: revision + 1,
+      }))
+  }
+  matchesLoaded = call('find', key, query, useFind.getState().asWords).then(show, (error: unknown) => {
+    show(null)
+    if (isWanted() && query !== '') showFailure(error)
+  })
 }
 
 export function closeFind(): void {

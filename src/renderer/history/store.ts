@@ -43,6 +43,8 @@ let earlyChange: HistoryInfo | undefined
 let pendingTarget: { moment: string | undefined; left: Position | undefined } | null = null
 const positionByHistory = new Map<string, Position>()
 let isCursorInView = true
+/** Identifies the newest request to open a history. Two requests may name the same history but different steps. */
+let lastLoadId = 0
 const moveQueue = pLimit(1)
 
 export function currentHistory(): OpenHistoryState | null {
@@ -71,32 +73,37 @@ function rememberOpenPosition(): void {
 
 /**
  * Without a `moment`, the history opens where the user left it. `ifMissing` is the error to show if the history has no
- * such moment.
+ * such moment. Returns false if the history could not be opened, or a later request took this one's place.
  */
-export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<void> {
+export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<boolean> {
   rememberOpenPosition()
-  await load(key, moment, positionByHistory.get(key))
-  if (ifMissing && moment !== undefined && currentHistory()?.info.key === key)
+  const isShown = await load(key, moment, positionByHistory.get(key))
+  if (isShown && ifMissing && moment !== undefined)
     await call('seek', key, null, { moment }).catch(() => showFailure(ifMissing))
+  return isShown
 }
 
-export function returnToPosition(key: string, position: Position): Promise<void> {
+export function returnToPosition(key: string, position: Position): Promise<boolean> {
   rememberOpenPosition()
   return load(key, undefined, { ...position, followsEnd: false })
 }
 
-async function load(key: string, moment: string | undefined, left: Position | undefined): Promise<void> {
+async function load(key: string, moment: string | undefined, left: Position | undefined): Promise<boolean> {
   const entry = useLibrary.getState().entries.get(key)
-  if (!entry) return showFailure('That history is no longer in the library.')
+  if (!entry) {
+    showFailure('That history is no longer in the library.')
+    return false
+  }
+  const loadId = ++lastLoadId
   useHistory.setState({ opening: key })
   useMessages.setState({ failure: null })
   earlyChange = undefined
-  const isWanted = (): boolean => useHistory.getState().opening === key
+  const isWanted = (): boolean => loadId === lastLoadId && useHistory.getState().opening === key
   try {
     const info = await call('openHistory', key)
     const recalled = await recallSelection(info, moment, left)
     const cursor = recalled?.cursor ?? (await seekOr(info, targetOnOpening(info, moment)))
-    if (!isWanted()) return
+    if (!isWanted()) return false
     pendingTarget = info.loaded === 1 ? null : { moment, left }
     isCursorInView = true
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0, jumpCount: 0 }, opening: null })
@@ -107,10 +114,12 @@ async function load(key: string, moment: string | undefined, left: Position | un
     else restoreScroll({})
     useLibrary.setState({ emptyPlace: null })
     if (earlyChange) applyHistoryChange(earlyChange)
+    return true
   } catch (error) {
-    if (!isWanted()) return
+    if (!isWanted()) return false
     closeHistory()
     showFailure(error)
+    return false
   }
 }
 

@@ -30,11 +30,14 @@ export function useDamagedNodes(): ReadonlyMap<string | undefined, string> {
   return useMemo(() => new Map(problems.map(({ node, message }) => [node, message])), [problems])
 }
 
+let lastRunId = 0
+
 export async function verify(key: string): Promise<void> {
+  const runId = ++lastRunId
   showInspector('problems')
   await call('cancel', 'verify')
   useVerification.setState({ key, result: null })
-  const isCurrent = (): boolean => useVerification.getState().key === key
+  const isCurrent = (): boolean => runId === lastRunId
   try {
     const result = await call('verify', key)
     if (isCurrent()) useVerification.setState({ result })

@@ -48,9 +48,8 @@ async function open(
 ): Promise<void> {
   // At launch, a card can be shown before the library has its history.
   const { key, status, waitingFor } = (await whenListed(shown)) ?? shown
-  await openHistory(key)
-  const info = currentHistory()?.info
-  if (info?.key !== key) return
+  const info = (await openHistory(key)) && currentHistory()?.info
+  if (!info) return
   if (status === 'failed' || waitingFor) {
     showView('graph')
     showInspector(!waitingFor && (info.loaded < 1 || info.diagnosticCount > 0) ? 'stderr' : 'step')
@@ -107,8 +106,8 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
           <span className="fill" />
           {changes && (changes.files > 0 || changes.hasBlindSpots) && (
             <span className="minor">
-              {isApproximate ? (
-                <span data-tooltip="Those that its calls name. Open it for the net change.">
+              {isApproximate && changes.files > 0 ? (
+                <span data-tooltip="The files that its tool calls name. Open the history for the net change.">
                   about {counted(changes.files, 'file')}
                 </span>
               ) : (

@@ -5,7 +5,7 @@ import { CommandButton } from '../commands/CommandButton.tsx'
 import { Location } from '../content/Location.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
-import { useVerification } from '../history/verification.ts'
+import { useProblems, useVerification } from '../history/verification.ts'
 import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Chunked } from '../ui/Chunked.tsx'
 import { Empty, Notice } from '../ui/notices.tsx'
@@ -25,12 +25,12 @@ function ProblemView({ file, line, message, node }: Problem): ReactNode {
 }
 
 export function Problems(): ReactNode {
-  const { key, problems: seen, problemCount, notices } = useOpen(({ info }) => info)
+  const { key, notices } = useOpen(({ info }) => info)
   const result = useVerification((verification) => (verification.key === key ? verification.result : undefined))
-  const problems = result?.problems ?? seen
+  const { problems, count } = useProblems()
   const summary = result
-    ? `${result.cancelled ? 'Cancelled. So far' : 'Verified every record and object'}: ${problems.length > 0 ? counted(problems.length, 'problem') : 'no damage'}.`
-    : `${counted(problemCount, 'problem')} found while reading${problemCount > seen.length ? `; the first ${seen.length} are listed` : ''}.`
+    ? `${result.cancelled ? 'Cancelled. So far' : 'Verified every record and object'}: ${count > 0 ? counted(count, 'problem') : 'no damage'}.`
+    : `${counted(count, 'problem')} found while reading${count > problems.length ? `; the first ${problems.length} are listed` : ''}.`
   return (
     <>
       <div className="bar">

@@ -70,6 +70,7 @@ export function LogBlame({ entries }: { entries: readonly [LogEntry, ...LogEntry
           <Source
             text={lines.map(({ text }) => `${text}\n`).join('')}
             path={path}
+            history={key}
             touched={touched}
             margin={margin}
             onLine={pick}

@@ -12,7 +12,7 @@ import { openHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 
@@ -24,10 +24,12 @@ interface Props {
 
 /** Shows a change that has no earlier content to be compared with, such as the first stored version. */
 function ChangeWithoutDiff({ entry: { key, node, path }, info }: Props & { info: HistoryInfo }): ReactNode {
-  const content = useCall('file', info.files && [key, node, 'after', path, false]).value?.content
+  const { value: file, error } = useCall('file', info.files && [key, node, 'after', path, false])
+  const content = file?.content
   return (
     <>
       <Notice>The record shows no difference in the file across this step.</Notice>
+      <ErrorNotice error={error} />
       {content?.type === 'text' && <Source text={content.text} path={path} history={key} />}
     </>
   )

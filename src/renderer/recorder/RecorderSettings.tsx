@@ -1,15 +1,16 @@
 // Shows the recorder's status, with switches to turn it on and off.
+
 import { create } from 'zustand'
+import { useAction } from '../ui/use-action.ts'
 import './recorder.css'
 import { type FormEvent, type ReactNode, useState } from 'react'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { RecorderLimits, ToolStatus } from '../../shared/recording.ts'
 import { call } from '../bridge.ts'
-import { showFailure } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
 import { Button, Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending, Warnings } from '../ui/notices.tsx'
+import { ErrorNotice, Notice, Pending, Warnings } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { type RecorderToggle, SettingsPreview } from './SettingsPreview.tsx'
@@ -67,6 +68,7 @@ const useTypedLimits = create<FormData | null>(() => null)
 
 function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }): ReactNode {
   const typed = useTypedLimits()
+  const { failure, run } = useAction()
   const onType = (form: FormData | null): void => useTypedLimits.setState(form, true)
   const shown = (name: keyof RecorderLimits): string => String(typed?.get(name) ?? limits[name])
   async function save(event: FormEvent<HTMLFormElement>): Promise<void> {
@@ -74,15 +76,17 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
     const form = new FormData(event.currentTarget)
     const days = Number(form.get('days'))
     const gigabytes = Number(form.get('gigabytes'))
-    await call('setRecorderLimits', { days, gigabytes }).catch(showFailure)
-    onType(null)
-    onSaved()
+    await run(async () => {
+      await call('setRecorderLimits', { days, gigabytes })
+      onType(null)
+      onSaved()
+    })
   }
   return (
     <form className="limits" onChange={({ currentTarget }) => onType(new FormData(currentTarget))} onSubmit={save}>
       Delete recordings after
       <input type="number" name="days" aria-label="Days" min={1} required defaultValue={shown('days')} />
-      days or above
+      days, or when they exceed
       <input
         type="number"
         name="gigabytes"
@@ -94,6 +98,7 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
       />
       GB.
       {typed && <button type="submit">Save, and delete recordings over the limits</button>}
+      <ErrorNotice error={failure} />
     </form>
   )
 }
@@ -129,8 +134,9 @@ export function RecorderSettings(): ReactNode {
         Start any other agent with <code>backtrail record run -- COMMAND</code>.
       </p>
       <p>
-        {counted(status.snapshots, 'snapshot')} of {counted(status.projects, 'project')}, in {formatBytes(status.bytes)}
-        .
+        {status.snapshots === 0 && status.bytes === 0
+          ? 'Nothing is recorded yet.'
+          : `${counted(status.snapshots, 'snapshot')} of ${counted(status.projects, 'project')}, in ${formatBytes(status.bytes)}.`}
       </p>
       <Limits limits={status.limits} onSaved={refresh} />
       {needsChoice ? (

@@ -111,7 +111,9 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
   const active = list.files.find(({ path }) => path === activePath) ?? list.files[0]
   const [forcedPath, setForcedPath] = useState<string>()
   const { file, reason } = active ?? {}
-  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedPath === file.path] : null)
+  const answer = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedPath === file.path] : null)
+  // The user decides by this diff, so that of the previous file or plan is never shown in its place.
+  const { value: diff, error } = answer.args?.[0] === id && answer.args[1] === file?.path ? answer : {}
   useEffect(() => focusSoon('plan'), [])
   const unchangedSwitch = foldable > 0 && (
     <Button className="link list-switch" onClick={() => setShowsUnchanged(!showsUnchanged)}>
@@ -210,17 +212,17 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
           </div>
           {(file.refusal || file.blocked) && <Notice severity="error">{file.refusal ?? file.blocked}</Notice>}
           <Warnings texts={file.warnings} />
-          <Scroller key={file.refusal || file.conflicts ? file.path : diff.args?.[1]} label="Difference from the disk">
+          <Scroller key={file.path} label="Difference from the disk">
             <Conflicts conflicts={file.conflicts ?? []} path={file.path} onChoose={onChoose} />
-            {file.refusal ? null : diff.value ? (
+            {file.refusal ? null : diff ? (
               <DiffView
-                diff={diff.value}
+                diff={diff}
                 loadSource={() => call('linesBeforePlan', id, file.path)}
-                path={diff.args?.[1] ?? file.path}
+                path={file.path}
                 onShowAnyway={forcedPath === file.path ? undefined : () => setForcedPath(file.path)}
               />
             ) : (
-              <Pending error={diff.error} />
+              <Pending error={error} />
             )}
           </Scroller>
         </div>

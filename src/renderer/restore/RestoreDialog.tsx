@@ -172,7 +172,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
         <PlanView
           planned={planned}
           ticked={ticked}
-          onTick={(paths) => setTicks({ attempt, paths })}
+          onTick={(paths) => isBusy || setTicks({ attempt, paths })}
           onChoose={choose}
         />
       ) : needsFolder ? (

@@ -6,7 +6,7 @@ import type { Hit, SearchFilter, SearchOutcome } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { showComment } from '../changes/store.ts'
 import { setFindQuery } from '../history/find.ts'
-import { currentHistory, moveTo, openHistory, setRange } from '../history/store.ts'
+import { moveTo, openHistory, setRange, useHistory } from '../history/store.ts'
 import { showStep } from '../shell/layout.ts'
 
 interface Search {
@@ -48,8 +48,9 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
 
 export async function openHit({ key, node, inNotes, comment }: Hit): Promise<void> {
   showStep()
-  if (currentHistory()?.info.key !== key) {
-    await openHistory(key, node ?? undefined)
+  const { open, opening } = useHistory.getState()
+  if (opening !== null || open?.info.key !== key) {
+    if (!(await openHistory(key, node ?? undefined))) return
   } else if (node !== null) {
     setRange(null)
     await moveTo({ moment: node })

@@ -1,7 +1,8 @@
 import { X } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react'
 import { Button, IconButton } from './controls.tsx'
-import { Notice } from './notices.tsx'
+import { ErrorBoundary } from './ErrorBoundary.tsx'
+import { ErrorNotice, Notice } from './notices.tsx'
 import { useOpenDialogs, useWaitingToOpen } from './open-dialogs.ts'
 import { unlessUnsaved, useUnsavedText } from './unsaved-text.ts'
 
@@ -37,15 +38,17 @@ export function Dialog(props: Props): ReactNode {
   const waiting = useWaitingToOpen(({ names }) => names)
   const unsaved = useUnsavedText()
   const dialog = useRef<HTMLDialogElement>(null)
+  const messages = useRef<HTMLDivElement>(null)
   const titleId = useId()
   useLayoutEffect(() => {
     const element = dialog.current as HTMLDialogElement
+    const slot = messages.current as HTMLElement
     element.showModal()
     element.querySelector<HTMLElement>('[data-focus]')?.focus()
-    useOpenDialogs.setState((count) => count + 1)
+    useOpenDialogs.setState((open) => [...open, slot], true)
     return () => {
       element.close()
-      useOpenDialogs.setState((count) => count - 1)
+      useOpenDialogs.setState((open) => open.filter((each) => each !== slot), true)
     }
   }, [])
   const requestClose = (): void => unlessUnsaved(() => onClose?.())
@@ -74,7 +77,10 @@ export function Dialog(props: Props): ReactNode {
           Backtrail will open {new Intl.ListFormat('en-US').format(waiting)} when you close this dialog.
         </Notice>
       )}
-      {children}
+      <div ref={messages} />
+      <ErrorBoundary fallback={(message) => <ErrorNotice error={`This dialog cannot be shown: ${message}`} />}>
+        {children}
+      </ErrorBoundary>
       {footer && <footer className="bar">{footer}</footer>}
     </dialog>
   )

@@ -1,6 +1,9 @@
 import { create } from 'zustand'
 
-export const useOpenDialogs = create(() => 0)
+/** For each open dialog, the element that it has for messages. The dialog in front is last. */
+export const useOpenDialogs = create<readonly HTMLElement[]>(() => [])
+
+export const frontDialog = (): HTMLElement | undefined => useOpenDialogs.getState().at(-1)
 
 /** The names of what will be opened once no dialog is open. Each dialog lists them. */
 export const useWaitingToOpen = create<{ names: string[] }>(() => ({ names: [] }))
@@ -10,13 +13,12 @@ export const useWaitingToOpen = create<{ names: string[] }>(() => ({ names: [] }
  * then. `name` says what is waiting.
  */
 export function whenNoDialog(name: string): Promise<void> {
-  if (useOpenDialogs.getState() > 0)
-    useWaitingToOpen.setState(({ names }) => ({ names: [...new Set([...names, name])] }))
+  if (frontDialog()) useWaitingToOpen.setState(({ names }) => ({ names: [...new Set([...names, name])] }))
   return new Promise((resolve) => {
     // The check is deferred, because one dialog may be closing just as the next opens.
     const unsubscribe = useOpenDialogs.subscribe(() => setTimeout(check))
     function check(): void {
-      if (useOpenDialogs.getState() > 0) return
+      if (frontDialog()) return
       unsubscribe()
       useWaitingToOpen.setState({ names: [] })
       resolve()
