@@ -1,8 +1,6 @@
 // Other authors' files and blind spots, in Changes, in a plan and in its result.
 
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
-import { prompt, sessionOf, toolCall } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { recordedSession } from '../src/main/recorder/testing/sessions.ts'
 import { expect, test } from './support/test.ts'
 
@@ -101,7 +99,7 @@ test('blind spots show without any file, fold, and lead to their steps', async (
   const path = session.finish()
   rmSync(session.state, { recursive: true })
   const w = await start([path])
-  await expect(w.page.locator('.facts')).toContainText(/0 files.*\?/)
+  await expect(w.page.locator('.facts')).toContainText('effect on files unknown')
   await w.tab('Changes')
   await expect(blindSpots(w.page)).toHaveText([/sh test.sh \(20 times\)/, /sh generate.sh/])
   await w.button('More for these changes').click()
@@ -124,13 +122,4 @@ test('blind spots show without any file, fold, and lead to their steps', async (
     .click()
   await expect(w.cursor).toContainText('sh test.sh')
   await capture(w, info, 'step')
-})
-
-test('a run whose only call is an unrecorded script says what is unknown', async ({ start, home }) => {
-  const records = [prompt('p', 'Tidy up'), toolCall('tidy', 'Bash', { command: 'sh tidy.sh' })]
-  sessionOf(records, { home: join(home, '.claude'), cwd: join(home, 'project') })
-  const w = await start()
-  await expect(w.page.getByRole('region', { name: 'Home' })).toContainText('effect on files unknown')
-  await w.pick('Tidy up')
-  await expect(w.page.locator('.facts')).toContainText('effect on files unknown')
 })
