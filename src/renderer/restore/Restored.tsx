@@ -85,7 +85,7 @@ export function Restored({
         <Reasons title="Not done" lines={notDone.map(({ path, reason }) => `${path}: ${reason}`)} />
         <Reasons title="Not put back" lines={leftAlone} />
         {followUp.map((command) => (
-          <div key={command} className="resume">
+          <div key={command} className="follow-up">
             <span className="minor">Next, run</span>
             <code className="fill">{command}</code>
             <Button onClick={() => copy(command, 'the command')}>Copy</Button>
