@@ -7,6 +7,8 @@ import type { Service } from '../engine/service/service.ts'
 
 /** An engine that crashes this often is not restarted, because something in a store would only crash it again. */
 const CRASH_LIMIT = { count: 5, withinMs: 60_000 }
+/** V8 would keep the heap of a worker thread that has ended, which can be hundreds of megabytes, for a minute or more. */
+const V8_FLAGS = '--no-memory-pool-share-memory-on-teardown'
 const STOPPED = 'Backtrail’s background process stopped.'
 
 type Remote = BirpcReturn<Service, { emit: Emit }>
@@ -29,6 +31,7 @@ export class EngineProcess {
   start(): void {
     const child = utilityProcess.fork(join(import.meta.dirname, 'engine.js'), [], {
       serviceName: 'Backtrail engine',
+      execArgv: [`--js-flags=${V8_FLAGS}`],
       env: { ...process.env, NODE_NO_WARNINGS: '1', NODE_COMPILE_CACHE: join(app.getPath('userData'), 'Engine Cache') },
     })
     this.#child = child
