@@ -44,7 +44,8 @@ test('while an answer is late, that for another file or scope is not taken for i
 test('a call that fails is not shown as an empty result', async ({ start }) => {
   const w = await start()
   const calls = await interceptCalls(w)
-  for (const name of ['findings', 'find', 'setRecorderLimits']) await calls.answer(name, { error: `No ${name}.` })
+  for (const name of ['findings', 'find', 'search', 'setRecorderLimits'])
+    await calls.answer(name, { error: `No ${name}.` })
   await w.button('Open the example').click()
   await w.page.getByRole('button', { name: /^\d more/ }).click()
   await expect(w.page.getByRole('region', { name: 'Findings' })).toContainText('Not checked for findings: No findings.')
@@ -54,6 +55,16 @@ test('a call that fails is not shown as an empty result', async ({ start }) => {
   await expect(w.page.getByRole('alert')).toContainText('No find.')
   await expect(w.page.getByRole('status', { name: 'Matches' })).toHaveText('')
   await w.button('Dismiss').click()
+
+  await w.page.getByRole('searchbox', { name: 'Search every history' }).fill('cart')
+  await expect(w.page.getByRole('alert')).toContainText('No search.')
+  await expect(w.page.getByRole('status', { name: 'Search status' })).toHaveText('The search failed')
+  await w.button('Clear the search').click()
+
+  await calls.answer('rows', { error: 'No rows.' })
+  await w.tab('Conversation')
+  await w.tab('Graph')
+  await expect(w.page.getByTestId('steps-pane').getByRole('alert')).toContainText('No rows.')
 
   await w.settings('Recorder')
   await w.page.getByLabel('Days').fill('7')

@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react'
 import type { ChangeCounts } from '../../shared/changes.ts'
-import { formatTime } from '../../shared/format.ts'
+import { formatTime, formatTimeOfDay } from '../../shared/format.ts'
 import type { Block } from '../../shared/model.ts'
 import type { NodeContent } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
@@ -65,7 +65,7 @@ export const Turn = memo(function Turn({
                 Try again from here…
               </Button>
             )}
-            <span className="minor">{time !== null && formatTime(time).slice(-8, -3)}</span>
+            <span className="minor">{time !== null && formatTimeOfDay(time)}</span>
           </header>
         )}
         <StepActivityContext value={activity}>

@@ -15,6 +15,7 @@ import { useIsScrubLagging, usePrefetch } from '../history/scrubbing.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
 import { useDamagedNodes } from '../history/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
+import { ErrorNotice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, ROW_HEIGHT, VirtualList } from '../ui/VirtualList.tsx'
 import { useCostedRevision } from '../usage/history-cost.ts'
@@ -80,6 +81,7 @@ export function Graph(): ReactNode {
   const seesCursor = isInView(visible, active)
   useEffect(() => reportCursorInView(seesCursor), [seesCursor])
 
+  if (page.error !== undefined && !page.isStale) return <ErrorNotice error={page.error} />
   return (
     <VirtualList
       id="steps"

@@ -1,7 +1,7 @@
 import { CornerDownRight, Equal, EqualNot, FilePen, Link2, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { ChangeCounts } from '../../shared/changes.ts'
-import { durationOf, formatDuration, formatTime, shortHash } from '../../shared/format.ts'
+import { durationOf, formatDuration, formatTime, formatTimeOfDay, shortHash } from '../../shared/format.ts'
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
@@ -48,7 +48,9 @@ function Duration({ node }: Pick<Row, 'node'>): ReactNode {
       className="minor took"
       data-tooltip={time && `${duration === null ? 'At' : 'How long it took, from'} ${time}`}
     >
-      {duration !== null ? formatDuration(duration) : node.kind !== 'step' && time?.slice(-8, -3)}
+      {duration !== null
+        ? formatDuration(duration)
+        : node.kind !== 'step' && node.time !== null && formatTimeOfDay(node.time)}
     </span>
   )
 }

@@ -14,8 +14,8 @@ interface Search {
   filter: SearchFilter
   /** The hits on screen, and their query. The previous search's hits stay until the next one finds some or ends. */
   results: { id: number; query: string; hits: Hit[] }
-  /** Null while searching. */
-  outcome: SearchOutcome | null
+  /** Null while searching. `error` is set if the search as a whole failed. */
+  outcome: (SearchOutcome & { error?: string }) | null
 }
 
 export const useSearch = create<Search>(() => ({
@@ -40,7 +40,8 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
   const { query, filter } = useSearch.getState()
   const outcome = await call('search', id, query, filter).catch((error: unknown) => ({
     truncated: false,
-    failures: [messageOf(error)],
+    failures: [],
+    error: messageOf(error),
   }))
   addHits({ id, hits: [] })
   if (id === lastId) useSearch.setState({ outcome })

@@ -11,7 +11,7 @@ import { SearchFilters } from '../search/SearchFilters.tsx'
 import { openHit, search, useSearch } from '../search/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice } from '../ui/notices.tsx'
+import { Empty, ErrorNotice, Notice } from '../ui/notices.tsx'
 import { LibraryTree } from './LibraryTree.tsx'
 
 const HELP =
@@ -52,6 +52,7 @@ export function SearchResults(): ReactNode {
   const named = useMemo(() => entriesNamed(entries.values(), query), [entries, query])
   const isFiltering = Object.values(filter).some((value) => value !== undefined)
   const { hits } = results
+  const isComplete = outcome !== null && outcome.error === undefined
   const histories = counted(new Set(hits.map(({ key }) => key)).size, 'history', 'histories')
   return (
     <>
@@ -70,6 +71,7 @@ export function SearchResults(): ReactNode {
           <SearchFilters />
         </FilterPopover>
       </div>
+      <ErrorNotice error={outcome?.error} />
       {outcome?.failures[0] && (
         <Notice severity="warning">
           {counted(outcome.failures.length, 'history', 'histories')} could not be searched. {outcome.failures[0]}
@@ -77,7 +79,7 @@ export function SearchResults(): ReactNode {
       )}
       {hits.length > 0 ? (
         <Hits key={results.id} hits={hits} query={results.query} />
-      ) : outcome ? (
+      ) : isComplete ? (
         <Empty title="No history holds that text">
           {isFiltering && <Button onClick={() => search({ filter: {} })}>Search without the filters</Button>}
         </Empty>
@@ -86,9 +88,11 @@ export function SearchResults(): ReactNode {
       )}
       <div className="tally">
         <output className="fill clip" aria-label="Search status">
-          {outcome
+          {isComplete
             ? `${outcome.truncated ? 'The first ' : ''}${counted(hits.length, 'match', 'matches')} in ${histories}`
-            : 'Searching…'}
+            : outcome
+              ? 'The search failed'
+              : 'Searching…'}
         </output>
         <Button className="link" aria-label="Clear the search" onClick={() => search({ query: '' })}>
           Clear
