@@ -70,7 +70,9 @@ test('a call that fails is not shown as an empty result', async ({ start }) => {
   await w.page.getByLabel('Days').fill('7')
   const save = w.page.getByRole('button', { name: /^Save/ })
   await save.click()
-  await expect(w.page.getByRole('alert')).toContainText('No setRecorderLimits.')
+  await expect(w.page.getByRole('region', { name: 'Recorder' }).getByRole('alert')).toContainText(
+    'No setRecorderLimits.',
+  )
   await expect(save).toBeVisible()
 })
 
