@@ -40,7 +40,8 @@ export function whyFolderIsNeeded(recordedRoot: string | null): string | null {
 
 /** Resolves the links in as much of an absolute path as exists. */
 export function realPathOf(path: string): string {
-  const real = tolerating(['ENOENT', 'ENOTDIR', 'EACCES'], () => fs.realpathSync.native(path))
+  // Windows opens a file to resolve it, which fails with EBUSY for a locked one, such as a database's index.
+  const real = tolerating(['ENOENT', 'ENOTDIR', 'EACCES', 'EBUSY'], () => fs.realpathSync.native(path))
   return real ?? (dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path)))
 }
 

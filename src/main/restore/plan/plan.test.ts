@@ -5,15 +5,17 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Refusal } from '../../../shared/errors.ts'
 import { isWithin } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
-import { makeFifo } from '../../testing/system.ts'
+import { makeFifo, needs } from '../../testing/system.ts'
 import { whyFolderIsNeeded } from '../index.ts'
-import { intercepting, isWrite } from '../testing/intercept.ts'
+import { intercepting, isWrite, systemError } from '../testing/intercept.ts'
 import { mixed } from '../testing/scenes.ts'
 import { absent, applyTicked, described, file, link, tree, world } from '../testing/world.ts'
 import { badNames } from './names.ts'
 import { place, withoutSystemLink } from './placement.ts'
 
 const NOWHERE = 'The content on disk is found nowhere in the history. Undo brings it back.'
+
+const FOREIGN_FOLDER = process.platform === 'win32' ? '/home/dev' : 'C:\\dev'
 
 describe('the plan', () => {
   test('says what happens to each file, and making it writes nothing', async () => {
@@ -134,6 +136,7 @@ describe('where it writes', () => {
   })
 
   test('accepts names that only look odd', async () => {
+    needs('POSIX file names')
     const w = world()
     const names = [
       '.gitignore',
@@ -172,7 +175,7 @@ describe('where it writes', () => {
     const w = world()
     const files = [file('a', '1'), file(join(w.folder, 'far'), '2'), file('C:\\Users\\b', '3')]
     const options = { root: w.at('to/here'), inPlace: false, picked: new Set(files.map(({ path }) => path)) }
-    const inside = ['a', `outside-project${w.folder}/far`, 'outside-project/C/Users/b']
+    const inside = ['a', join('outside-project', w.folder.replace(':', ''), 'far'), 'outside-project/C/Users/b']
     expect((await w.restore(files, options)).changed).toEqual(inside.map((path) => w.at(`to/here/${path}`)))
     await w.undo()
     expect(w.tree()).toEqual({})
@@ -222,6 +225,19 @@ describe('where it writes', () => {
     expect(await refused()).toBe(6)
   })
 
+  test('a locked file of a store stops no plan, and is still protected', async () => {
+    const w = world()
+    w.put('agent.db-shm', 'x')
+    const locked = w.at('agent.db-shm')
+    const { plan } = await intercepting(
+      (name, [path]) => {
+        if (name === 'realpathSync' && path === locked) throw systemError('EBUSY')
+      },
+      () => w.prepare([file('a', 'x'), file('agent.db-shm', 'y')], { stores: [locked] }),
+    )
+    expect(plan.files.map(({ refusal }) => refusal)).toEqual([null, expect.stringContaining('contains histories')])
+  })
+
   test('says why a folder must be chosen', async () => {
     const w = world()
     w.put('plain', 'x')
@@ -229,7 +245,7 @@ describe('where it writes', () => {
     expect(whyFolderIsNeeded(null)).toMatch(/does not record its project folder/)
     expect(whyFolderIsNeeded(w.at('gone'))).toMatch(/no longer exists/)
     expect(whyFolderIsNeeded('.')).toMatch(/relative/)
-    expect(whyFolderIsNeeded('C:\\dev')).toMatch(/another operating system/)
+    expect(whyFolderIsNeeded(FOREIGN_FOLDER)).toMatch(/another operating system/)
     await expect(w.prepare([], { root: w.at('gone') })).rejects.toThrow(/no longer exists\. Choose a folder/)
     await expect(w.prepare([], { root: w.at('plain'), inPlace: false })).rejects.toThrow(/is not a folder/)
   })
@@ -253,6 +269,7 @@ describe('modes', () => {
     [null, '600', '600'],
     [null, '6777', '755'],
   ])('%s on disk and %s recorded give %s', async (onDisk, recorded, expected) => {
+    needs('file modes and owners')
     const w = world()
     if (onDisk) w.put('a', 'old', Number.parseInt(onDisk, 8))
     const before = w.tree()
