@@ -1,5 +1,6 @@
 // Decides which kept copies and bundles get a row in the library. A history has one row, however many copies it has.
 // The row shows the agent's own history, unless that was deleted or truncated, and then the most complete copy.
+import { normalize } from 'node:path'
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isWithin } from '../../io/files.ts'
@@ -34,6 +35,11 @@ export interface Rows {
 }
 
 const identity = ({ source, id }: HistoryRef): string => identityOf(source, id)
+
+/** A manifest spells paths with `/`. One of this machine is given as the system spells it, as it was before it was kept. */
+function originOf(path: string, isForeign: boolean): Pick<CopyLocation, 'original' | 'isForeign'> {
+  return { original: isForeign ? path : normalize(path), isForeign }
+}
 
 /** The most complete copy, and the newest among equals. A copy from a bundle never replaces one of the user's own. */
 function mostComplete(historyCopies: readonly HistoryCopy[]): HistoryCopy | undefined {
@@ -153,7 +159,7 @@ export class Copies {
       const where = this.placeOf(copy)
       const ref = memberIn(refs.get(where.root) ?? [], where, member)
       if (!ref) continue
-      const row = { ref, copied: { ...where, original: member[1], isForeign: copy.isForeign ?? false } }
+      const row = { ref, copied: { ...where, ...originOf(member[1], copy.isForeign ?? false) } }
       for (const place of places) rows.byPlace.get(place)?.push(row)
       shown.set(name, [row, member[4] ?? 0])
       const [original] = truncated.get(name) ?? []
@@ -186,7 +192,7 @@ export class Copies {
       await this.#library.summarize(history ? [history] : [])
       const [same, updatedAt] =
         (!where.copy && shown.get(name)) || ([history, history?.summarized?.summary.updatedAt ?? 0] as const)
-      const copied = { ...where, original: member[1], isForeign: !isOwn }
+      const copied = { ...where, ...originOf(member[1], !isOwn) }
       rows.push(same && updatedAt >= (member[4] ?? 0) ? same : { ref, copied })
     }
     return rows
