@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { recordedObjects } from '../recorder/roots.ts'
 import { newUser } from '../testing/command.ts'
+import { newEngine } from '../testing/engine.ts'
 import { extract } from '../testing/fixtures.ts'
 import { has } from '../testing/system.ts'
 import { collect } from './collect.ts'
@@ -34,6 +35,11 @@ async function mergePacks({ state }) {
     })
   await collect(vault, [recordedObjects(vault), keptObjects(vault), (live) => hashes.map((hash) => live.add(hash))], 0)
   expect([vault.objects.packs().length, vault.objects.looseHashes()]).toEqual([1, []])
+}
+
+async function patchOf(engine, id, paths) {
+  const { patch, comments } = await engine.changes(await engine.open(id, paths), { of: 'history' }, true)
+  return `${comments}${patch}`
 }
 
 const STATES = [
@@ -69,11 +75,14 @@ test.each(STATES)('kept copies of every source, and notes, of format 1 open whol
   expect(kept[0]).toMatchObject({ ...NOTES, starred: true, kept: true })
   expect(await run('verify')).toMatchObject({ code: 0, err: '' })
   expect((await run('cat', '1111', 'wipe', '.env', '--before')).out).toBe('COLOUR=blue\n')
+  const fromVault = newEngine(undefined, undefined, state)
+  const fromExample = newEngine()
   for (const id of ['5e1f', '20261225T161409Z-199cff04', 'ses_', '01KX', '696f', '01a2c15c', '01a2c160']) {
-    const { out } = await run('changes', id)
-    expect([id, out]).toEqual([id, (await run('changes', id, '--in', EXAMPLE)).out])
-    expect(out).toContain('@@')
+    const patch = await patchOf(fromVault, id, undefined)
+    expect([id, patch]).toEqual([id, await patchOf(fromExample, id, [EXAMPLE])])
+    expect(patch).toContain('@@')
   }
+  expect((await run('changes', '5e1f')).out).toContain('@@')
   expect(await json('keep', '--in', join(EXAMPLE, 'claude-code'))).toMatchObject({ forgotten: 1 })
 })
 
