@@ -6,7 +6,7 @@ import { SESSION } from '../codecs/claude-code/testing/transcripts.ts'
 import { filesIn, settle } from '../fork/testing/shop.ts'
 import { exists, procStatOf } from '../io/processes.ts'
 import { newEngine } from '../testing/engine.ts'
-import { needs } from '../testing/system.ts'
+import { needs, slashed } from '../testing/system.ts'
 import { invocationOf } from './command.ts'
 import { suggestionFor, withRelativePaths } from './suggestion.ts'
 import { counterSession } from './testing/counter.ts'
@@ -99,7 +99,7 @@ test('cancelling stops the command with all that it started, and cleans up', asy
 })
 
 test('the suggestion is the failed command, from where it last passed', async () => {
-  const passes = (session) => session.bash('passed', `cd ${session.root} && sh check.sh | tail`, { runs: ':' })
+  const passes = (session) => session.bash('passed', `cd ${slashed(session.root)} && sh check.sh | tail`, { runs: ':' })
   const { files } = await opened(await counterSession({ between: { 2: passes } }))
   expect(await suggestionFor(files, { bad: 'check' })).toMatchObject({ command: 'sh check.sh | tail', good: 'passed' })
   expect(await suggestionFor(files, { bad: 'check', command: 'make' })).toMatchObject({ command: 'make', good: 'ask' })

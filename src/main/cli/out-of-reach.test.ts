@@ -7,7 +7,7 @@ import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
-import { needs } from '../testing/system.ts'
+import { needs, slashed } from '../testing/system.ts'
 
 /** When the tests run as root, drops the capabilities that let root ignore file permissions. */
 const AS_OWNER = process.getuid?.() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : ''
@@ -55,7 +55,7 @@ const PARTS = SOURCES.flatMap(({ parts }) => parts)
 describe.each(PARTS)('in %s, %s', (name, pattern) => {
   const scene = () => {
     const root = unpack(name)
-    return { root, part: pathsIn(root).find((path) => pattern.test(path)) }
+    return { root, part: pathsIn(root).find((path) => pattern.test(slashed(path))) }
   }
 
   test('is named when permission is denied', async () => {

@@ -90,8 +90,9 @@ test('a source that keeps no files has them from a run, matched by time', async 
   const { inShell, run, json, project, folder } = withClaude()
   const rollout = join(folder, 'rollout-2026-08-01T10-00-00-sess-1-1.jsonl')
   const message = (role, ...content) => line('message', { role, content })
-  const write = (record) =>
-    `echo '${record.trim()}' | sed "s/2026-08-01T10:00:00.000Z/$(date -u +%FT%T.%3NZ)/" >> ${rollout}`
+  // BSD's `date` has no milliseconds.
+  const now = `perl -MPOSIX -MTime::HiRes=time -e '$t = time; printf "%s.%03dZ", strftime("%Y-%m-%dT%H:%M:%S", gmtime $t), 1000 * ($t - int $t)'`
+  const write = (record) => `echo '${record.trim()}' | sed "s/2026-08-01T10:00:00.000Z/$(${now})/" >> '${rollout}'`
   const agent = [
     write(header({ cwd: project })),
     write(message('user', text('Clean up'))),

@@ -7,6 +7,7 @@ import * as locode from '../codecs/locode/testing/rollouts.ts'
 import { newEngine } from '../testing/engine.ts'
 import { unpack } from '../testing/fixtures.ts'
 import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
+import { slashed } from '../testing/system.ts'
 import { isScratch } from './file-kinds.ts'
 import { closingQuestion } from './question.ts'
 import { answer, FAILED, findingsIn, PASSED, printed, startedRun, TOKEN } from './testing/runs.ts'
@@ -27,7 +28,7 @@ async function found(play, options) {
   const session = await startedRun(FILES, { isRecorded: false, ...options })
   await play(session)
   return (await findingsIn(session)).map(
-    ({ kind, node, text }) => `${kind} ${node}: ${text.replace(session.folder, '')}`,
+    ({ kind, node, text }) => `${kind} ${node}: ${slashed(text.replace(session.folder, ''))}`,
   )
 }
 

@@ -5,12 +5,14 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { propertyRuns } from '../testing/codec-suite.ts'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { resumeCommand } from './resume.ts'
 
 const PIECES = [...'\'"\\ $`;&|<>()*?[]{},~#!=%-é商a', '$(echo run)', '`echo run`', '$HOME', "''"]
 const anyWord = fc.string({ unit: fc.constantFrom(...PIECES) })
 
 test.each(['sh', 'bash'])('%s enters the folder and passes on each word as it is', (shell) => {
+  needs('POSIX file names')
   const arrives = fc.property(
     anyWord.filter((word) => word && !word.startsWith('\\\\')),
     fc.array(anyWord),

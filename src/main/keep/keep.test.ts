@@ -14,7 +14,7 @@ import { hostIn, libraryOf } from '../library/testing/libraries.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { filesIn, fingerprint } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
-import { needs, SH } from '../testing/system.ts'
+import { needs, removeWhenClosed, SH } from '../testing/system.ts'
 import { readKeptLog } from '../vault/copies/kept-log.ts'
 import { Vault } from '../vault/vault.ts'
 import { collectGarbage } from './garbage-collection.ts'
@@ -129,7 +129,7 @@ test('each source takes a history back or says why not, and no copy holds a cred
   expect(hashes.filter((hash) => objects.read(hash).includes('open-sesame'))).toEqual([])
 
   const own = (await user.list()).filter(({ parent }) => parent === null)
-  for (const usual of HOMES) fs.rmSync(join(user.home, usual.path), { recursive: true, force: true })
+  for (const usual of HOMES) await removeWhenClosed(join(user.home, usual.path))
   const refused = []
   for (const [source, [{ id }]] of Map.groupBy(own, (entry) => entry.source)) {
     const planned = await (await user.engine().keeping()).planPutBack(id, undefined).catch((error) => error)

@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { newEngine } from '../testing/engine.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
+import { removeWhenClosed } from '../testing/system.ts'
 import { answersOf } from './testing/answers.ts'
 
 /** Files that OpenCode's trees hold, and that git ignores at some moment. A bundle has only their names. */
@@ -38,7 +38,7 @@ describe.each(fixtureNames())('%s', (name) => {
     }
     expect(fingerprint(root)).toEqual(before)
     engine.close()
-    rmSync(root, { recursive: true })
+    await removeWhenClosed(root)
 
     const later = newEngine(undefined, undefined, home)
     expect(await answersOf(later, undefined)).toEqual(expected)

@@ -6,6 +6,7 @@ import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
 import { fingerprint } from '../testing/fixtures.ts'
+import { needs } from '../testing/system.ts'
 import { Catalogue } from './catalogue.ts'
 import { livenessOf } from './liveness.ts'
 import {
@@ -142,6 +143,7 @@ describe('the catalogue', () => {
   })
 
   test('is made again when it is deleted while open', async () => {
+    needs('files that can be deleted while open')
     const { root, home } = storeOf('A')
     const library = await libraryOf([root], { home })
     rmSync(dirname(catalogueIn(home)), { recursive: true })

@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { needs } from '../testing/system.ts'
 import { absent, applyTicked, file, link, world } from './testing/world.ts'
 
 const ON_DISK = {
@@ -32,6 +33,7 @@ function expectedAction(onDisk, wanted) {
 
 describe.each(Object.keys(ON_DISK))('on disk: %s', (onDisk) => {
   test.each(Object.keys(WANTED))('in the snapshot: %s', async (wanted) => {
+    if (wanted === 'executable') needs('file modes and owners')
     const w = world()
     w.put('bystander/keep', 'keep')
     ON_DISK[onDisk](w)

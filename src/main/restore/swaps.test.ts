@@ -1,8 +1,10 @@
 // Files that take the place of others: a file for a folder, a folder for a file, and a name in another case.
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { ignoreCaseIn } from './testing/caseless.ts'
 import { intercepting, isWrite, systemError } from './testing/intercept.ts'
 import { absent, applyTicked, file, link, tree, world } from './testing/world.ts'
@@ -45,6 +47,7 @@ const SCENES = {
   'a folder’s name changes case': {
     isCaseless: true,
     setUp(w) {
+      needs('file modes and owners')
       w.put('lib/a', 'old')
       fs.chmodSync(w.at('lib'), 0o700)
     },

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
+import { has } from '../testing/system.ts'
 import { GrowingFile } from './growing-file.ts'
 import { chunksOf, recordsAt } from './json-lines.ts'
 
@@ -29,6 +30,7 @@ test.each([1, 30, 20_000])('%d compressed lines are read, and read again by thei
   const { spans, ...rest } = await read(path)
   expect(rest).toEqual({ records, problems: [] })
   expect(recordsAt(path, spans.slice(-1))).toEqual(records.slice(-1))
+  if (!has('files that can be deleted while open')) return
   expect(readdirSync(tmpdir()).filter((name) => /^backtrail-[\da-f-]{36}$/.test(name))).toEqual([])
 })
 

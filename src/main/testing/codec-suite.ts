@@ -25,6 +25,7 @@ import { newEngine } from './engine.ts'
 import { scratchFolder } from './environment.ts'
 import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
 import { filesOf, snapshotOf } from './states.ts'
+import { slashed } from './system.ts'
 
 /** `BACKTRAIL_TEST_DEPTH=100` makes every property test a hundred times longer, with a new seed. */
 export function propertyRuns(quick) {
@@ -253,7 +254,7 @@ const linesOf = (path) => readFileSync(path, 'latin1').split('\n')
 /** Each line that is a whole record. A broken last line may be one that is still being written, so it is left out. */
 const recordLinesIn = (root, textFile) =>
   filesIn(root)
-    .filter((path) => textFile.test(path) && /\.jsonl?$/.test(path))
+    .filter((path) => textFile.test(slashed(path)) && /\.jsonl?$/.test(path))
     .flatMap((path) =>
       linesOf(path)
         .slice(0, -2)
@@ -291,7 +292,7 @@ export function describeCodec(codec, textFile) {
 
     test.each(Object.keys(SAVED_AS))('reads the same with %s', async (how) => {
       const root = unpack(name)
-      const textFiles = filesIn(root).filter((path) => textFile.test(path))
+      const textFiles = filesIn(root).filter((path) => textFile.test(slashed(path)))
       clean ??= await expectFacts(codec, join(root, open), name)
       expect(await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)).toEqual(clean)
     })
@@ -363,7 +364,7 @@ export function describeCodec(codec, textFile) {
     test('survives damage to any of its files', async () => {
       const root = unpack(name)
       const files = filesIn(root)
-      const textFiles = files.filter((path) => textFile.test(path))
+      const textFiles = files.filter((path) => textFile.test(slashed(path)))
       const anyFile = fc.constantFrom(...files, ...textFiles, ...textFiles)
       const damage = fc.asyncProperty(
         anyFile,

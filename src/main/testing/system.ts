@@ -1,5 +1,6 @@
 // What differs between Linux, macOS and Windows for the tests. A test that needs what its system lacks is skipped.
 import { execFileSync, spawnSync } from 'node:child_process'
+import { rm } from 'node:fs/promises'
 import { sep } from 'node:path'
 import { join as shellJoin } from 'shlex'
 import { onPathOnly } from '../io/programs.ts'
@@ -10,6 +11,8 @@ const POSIX = ['linux', 'darwin']
 const SYSTEMS = {
   FIFOs: POSIX,
   signals: POSIX,
+  'files that can be deleted while open': POSIX,
+  'names that differ only in case': ['linux'],
   'file modes and owners': POSIX,
   'a pseudo-terminal': POSIX,
   'executable shell scripts': POSIX,
@@ -39,6 +42,9 @@ export function needs(feature) {
 
 /** A path or a list of paths, spelled as on Linux, so that one expectation serves every system. */
 export const slashed = (paths) => (Array.isArray(paths) ? paths.map(slashed) : paths.replaceAll(sep, '/'))
+
+/** Windows cannot delete a database until its reader, which is idle by then, has closed it. */
+export const removeWhenClosed = (path) => rm(path, { recursive: true, force: true, maxRetries: 20 })
 
 export function makeFifo(...paths) {
   needs('FIFOs')

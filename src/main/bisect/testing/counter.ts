@@ -4,6 +4,7 @@ import { bashCall } from '../../codecs/claude-code/testing/file-calls.ts'
 import { GIT_INIT } from '../../files/git/testing/repositories.ts'
 import { settle } from '../../fork/testing/shop.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
+import { slashed } from '../../testing/system.ts'
 
 /** The check needs an installed dependency, an ignored file, and a workspace's link to the sources. */
 const CHECK = `#!/bin/sh
@@ -33,7 +34,7 @@ export async function counterSession({ between = {}, ...options } = {}) {
     await between[count]?.(session)
   }
   const failure = { output: 'Exit code 1\nthe count is 8', isError: true }
-  for (const record of bashCall('check', `cd ${session.root} && sh check.sh | tail`, failure))
+  for (const record of bashCall('check', `cd ${slashed(session.root)} && sh check.sh | tail`, failure))
     await session.note(record)
   return session
 }

@@ -8,6 +8,7 @@ import { placeAt } from '../../library/discover.ts'
 import { Search } from '../../library/search/search.ts'
 import { libraryOf, write } from '../../library/testing/libraries.ts'
 import { fixtureNames, openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { needs } from '../../testing/system.ts'
 import { codex } from './index.ts'
 import { newThread } from './testing/threads.ts'
 
@@ -111,6 +112,7 @@ test('a script is named by what it ran, and is folded unless it has more to tell
 })
 
 test('a working folder finds its threads and their subagents, and each says how to resume', async () => {
+  needs('POSIX file names')
   const thread = newThread()
   const { folder, id, cwd, home } = thread
   const child = newThread({}, { folder, meta: { cwd: '/elsewhere', parent_thread_id: id, agent_path: '/root/a' } })

@@ -114,7 +114,7 @@ describe('the working file', () => {
   test.each([
     ['/home/dev/shop/a.zen', '/home/dev/shop', 'a.zen'],
     ['../art/a.zen', null, 'a.zen'],
-    ['C:\\dev\\a.zen', null, 'a.zen'],
+    ['C:\\dev\\a.zen', process.platform === 'win32' ? 'C:\\dev' : null, 'a.zen'],
     ['..', null, 'document.zen'],
     [undefined, null, 'document.zen'],
   ])('recorded as %s is restored to %s as %s', async (path, root, name) => {

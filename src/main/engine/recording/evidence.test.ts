@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { sha256 } from '../../io/files.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { newEngine } from '../../testing/engine.ts'
-import { needs } from '../../testing/system.ts'
+import { needs, slashed } from '../../testing/system.ts'
 import { numbered } from '../testing/runs.ts'
 
 async function opened(session, as) {
@@ -137,7 +137,7 @@ test('what was not recorded is named, and a restore never deletes it', async () 
     ['big', expect.stringContaining('over 10 MB')],
   ])
   await restore('turn')
-  expect(fs.readdirSync(session.root, { recursive: true }).sort()).toEqual(['big', 'out', 'out/a', 'out/b'])
+  expect(slashed(fs.readdirSync(session.root, { recursive: true })).sort()).toEqual(['big', 'out', 'out/a', 'out/b'])
 })
 
 test('a fork has the snapshots of the calls that it copies', async () => {

@@ -1,4 +1,5 @@
 // What a call deletes or overwrites comes back, even if it is ignored or outside the project.
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -6,6 +7,7 @@ import { sha256 } from '../../io/files.ts'
 import { collectGarbage } from '../../keep/garbage-collection.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { newEngine } from '../../testing/engine.ts'
+import { slashed } from '../../testing/system.ts'
 
 const FILES = {
   '.gitignore': 'data/\nnode_modules/\n*.db',
@@ -148,10 +150,11 @@ test('what can be rebuilt, credentials, agents’ folders and what is too large 
   await session.bash('wipe', 'test -e nothing && rm -rf node_modules data ~/.ssh/key ~/.claude ~; true')
   expect(never.filter((name) => session.recorder.vault.objects.has(sha256(name)))).toEqual([])
   expect(session.recorder.vault.objects.has(sha256('marlin\n'))).toBe(true)
-  expect((await (await opened(session)).skipped()).sort()).toEqual([
-    `${session.host.home}/.claude: Other worktrees and the agents’ own folders are not recorded.`,
-    `${session.host.home}/.ssh/key: This path may contain credentials, so it is not recorded.`,
-    expect.stringContaining(`${session.host.home}: This path contains the home folder`),
+  const home = slashed(session.host.home)
+  expect(slashed(await (await opened(session)).skipped()).sort()).toEqual([
+    `${home}/.claude: Other worktrees and the agents’ own folders are not recorded.`,
+    `${home}/.ssh/key: This path may contain credentials, so it is not recorded.`,
+    expect.stringContaining(`${home}: This path contains the home folder`),
     'data/auth.json: This path may contain credentials, so it is not recorded.',
     expect.stringContaining('data/huge: The recorder reached its limit'),
     'node_modules: Files that can be rebuilt are not recorded.',

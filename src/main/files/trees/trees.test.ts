@@ -7,7 +7,7 @@ import { HistoryTree } from '../../history/tree.ts'
 import { alternatesOf, ShadowObjects } from '../../storage/git/shadow.ts'
 import { putLoose, treeOf, wrap } from '../../storage/git/testing/objects.ts'
 import { scratchFolder } from '../../testing/environment.ts'
-import { needs, runInShell } from '../../testing/system.ts'
+import { needs, runInShell, slashed } from '../../testing/system.ts'
 import { DerivedFiles } from '../derived-files.ts'
 import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
@@ -19,7 +19,8 @@ import { GitTrees } from './git-trees.ts'
 
 function newRun(files, { within } = {}) {
   const home = scratchFolder()
-  const project = join(home, 'project')
+  // Events spell their paths with slashes on every system.
+  const project = slashed(join(home, 'project'))
   const git = (...args) =>
     execFileSync('git', ['--git-dir', join(home, 'repo.git'), '--work-tree', project, ...args], {
       cwd: project,
@@ -45,7 +46,7 @@ function newRun(files, { within } = {}) {
     steps.push({ id, before, events, after: isKilled ? undefined : tree() })
     return steps.at(-1)
   }
-  const path = (name) => join(project, name)
+  const path = (name) => `${project}/${name}`
   const opened = []
   return {
     home,
@@ -175,7 +176,7 @@ test('a file that went while the trees were pruned is known to be gone', async (
 test('content that is lost is unknown, unless what is derived has its hash', async () => {
   const run = newRun({ a: 'one\r\n', b: 'two\n', c: 'three\n' })
   const { before } = run.edit('e', 'a', 'one', 'uno')
-  run.shell('s', 'sh -c "$(echo sed -i s/t/T/ b)"')
+  run.shell('s', 'echo Two | sh -c "$(echo tee b)"')
   for (const name of ['a', 'b', 'c']) run.drop(`${before}:${name}`)
   expect(await shown(run, 'e', 'before')).toEqual({ a: 'one\r\n', b: 'unknown', c: 'unknown' })
   expect(await changes(run, 's')).toEqual({ b: 'modified' })

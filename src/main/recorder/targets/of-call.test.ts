@@ -1,10 +1,11 @@
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
-import { slashed } from '../../testing/system.ts'
+import { has, slashed } from '../../testing/system.ts'
 import { recordedSession } from '../testing/sessions.ts'
 import { targetsOfCall } from './of-call.ts'
 
-const names = ['data/a.csv', 'data/b.csv', 'data/.hidden', 'data/deep/c.csv', 'data/d.txt', 'node_modules/e.csv', '*']
+const names = ['data/a.csv', 'data/b.csv', 'data/.hidden', 'data/deep/c.csv', 'data/d.txt', 'node_modules/e.csv']
+if (has('POSIX file names')) names.push('*')
 const { root, host, byHand } = recordedSession(Object.fromEntries(names.map((name) => [name, name])))
 byHand('ln -s data/a.csv link && ln -s data folder-link')
 

@@ -43,6 +43,7 @@ test('the extension waits for one snapshot on each side of a call that can write
 })
 
 test('the end of the session is reported as such', async () => {
+  needs('executable shell scripts')
   const launcher = join(scratchFolder(), 'backtrail-hook')
   writeFileSync(launcher, 'cat >"$0.log"')
   await (await loaded(launcher))('session_shutdown')
@@ -63,6 +64,7 @@ test('only a file that Backtrail wrote is replaced or removed', async () => {
 })
 
 test('a dialog of another extension is reported as a wait, and in order', async () => {
+  needs('executable shell scripts')
   const launcher = join(scratchFolder(), 'backtrail-hook')
   writeFileSync(launcher, 'cat >>"$0.log"; echo >>"$0.log"')
   const raise = await loaded(launcher)

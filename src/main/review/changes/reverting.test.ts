@@ -187,6 +187,8 @@ test.each([
 })
 
 test('a rename that changes only case is taken back on a disk that ignores case', async () => {
+  // In a history from Windows both names are one file, so the rename cannot be reverted.
+  needs('POSIX file names')
   const run = newRun({ 'Button.js': numbered(9) })
   run.prompt('p')
   run.move('move', 'Button.js', 'button.js')

@@ -9,6 +9,7 @@ import { sha256 } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
 import { filesOf } from '../../testing/states.ts'
+import { needs } from '../../testing/system.ts'
 import { noRules } from '../sharing/testing/rules.ts'
 import { patchBetween, patchOf } from './patch.ts'
 import { snapshotAt } from './snapshots.ts'
@@ -91,6 +92,7 @@ async function expectRoundTrip(before, after) {
 }
 
 test('between any two snapshots', async () => {
+  needs('POSIX file names')
   const applies = fc.asyncProperty(fc.array(fc.tuple(anyPath, anyChange), { minLength: 1 }), (changes) =>
     expectRoundTrip(
       snapshotOf(changes.map(([path, [was]]) => [path, was])),

@@ -1,4 +1,5 @@
 // The rule on what leaves the machine, checked on the output of every way out.
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { inflateSync, zstdDecompressSync } from 'node:zlib'
@@ -12,6 +13,7 @@ import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { workingTree } from '../../storage/git/worktree/testing/random-trees.ts'
 import { newEngine } from '../../testing/engine.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { removeWhenClosed } from '../../testing/system.ts'
 import { readBundle } from '../../vault/copies/bundle.ts'
 import { changeSetOf, listOf } from '../changes/change-set.ts'
 import { withIgnoredMarked } from './marking.ts'
@@ -238,7 +240,7 @@ describe.each([
     await expectRuleHolds(whole)
 
     await (await first.engine.keeping()).keep(first.id, first.paths)
-    fs.rmSync(first.path)
+    await removeWhenClosed(first.path)
     await expectLeftOut({ ...first, paths: undefined }, reasons)
   })
 })
@@ -247,7 +249,7 @@ test('a kept copy holds everything, and what is made from it does not', async ()
   const { id, paths, project } = openCode({ '.env': ENV }, [CHANGE, 'echo .env > .gitignore'])
   const state = scratchFolder()
   await (await newEngine(undefined, undefined, state).keeping()).keep(id, paths)
-  for (const folder of [project.home, project.root]) fs.rmSync(folder, { recursive: true })
+  for (const folder of [project.home, project.root]) await removeWhenClosed(folder)
   const engine = newEngine(undefined, undefined, state)
   const { files } = await engine.open(id)
   expect(String(await (await files.at('start', '.env')).files[0].read())).toBe(ENV)

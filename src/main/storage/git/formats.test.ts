@@ -6,6 +6,7 @@ import { put } from '../../codecs/claude-code/testing/transcripts.ts'
 import { CODECS } from '../../codecs/index.ts'
 import { readWhole } from '../../testing/codec-suite.ts'
 import { filesIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 
 const CONVERT = {
   'SHA-256'(gitdir) {
@@ -33,7 +34,7 @@ test.each([
 ])('%s in the %s format is named as unsupported, and is no damage', async (name, format) => {
   const root = unpack(name)
   const codec = CODECS.find(({ source }) => name.startsWith(source))
-  for (const head of filesIn(root).filter((path) => path.endsWith('.git/HEAD'))) CONVERT[format](dirname(head))
+  for (const head of filesIn(root).filter((path) => slashed(path).endsWith('.git/HEAD'))) CONVERT[format](dirname(head))
   const read = await Promise.all((await refsIn(codec, root)).map((ref) => readWhole(codec, ref)))
   expect(read.flatMap(({ problems }) => problems)).toEqual([])
   expect(read.flatMap(({ graph }) => graph.notices)).toContainEqual(expect.stringContaining(`the ${format} format`))

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { Tables } from '../../../storage/sqlite/tables.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { fingerprint, refsIn } from '../../../testing/fixtures.ts'
-import { makeFifo } from '../../../testing/system.ts'
+import { makeFifo, needs } from '../../../testing/system.ts'
 import { basis } from '../index.ts'
 import { change, databaseOf, idAt, jsonLines, prompt, readAll, readOne, reply, write } from '../testing/stores.ts'
 import { databases } from './tables.ts'
@@ -16,7 +16,7 @@ import { databases } from './tables.ts'
 const agents = (count) => Array.from({ length: count }, (_, n) => ({ items: [prompt(1, null, `Prompt ${n}`)] }))
 const copiesIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('backtrail-sqlite-'))
 const listing = (path) =>
-  `const { basis } = await import(${JSON.stringify(join(import.meta.dirname, '../index.ts'))})
+  `const { basis } = await import(${JSON.stringify(new URL('../index.ts', import.meta.url))})
    const refs = await basis.list({ path: ${JSON.stringify(path)} })`
 
 test("follows a live writer's -wal file, and only the changed agent's stamp moves", async () => {
@@ -50,6 +50,7 @@ test('a copy stays open for its reader while a newer one replaces it', async () 
 })
 
 test('leaves no copy behind, even when killed', async () => {
+  needs('files that can be deleted while open')
   const path = databaseOf(agents(1))
   await readAll(path)
   expect(copiesIn(tmpdir())).toEqual([])

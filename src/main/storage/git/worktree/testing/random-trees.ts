@@ -1,12 +1,16 @@
 // Random working trees with ignore rules, and what real git says about them.
+
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { scratchFolder } from '../../../../testing/environment.ts'
+import { has } from '../../../../testing/system.ts'
 
 const FOLDERS = ['lib', 'Build', 'a b', 'é', 'nested']
 const FILES = ['a.log', 'B.LOG', 'b.txt', '.env', '#c', '!d', 'é.txt', 'e ', '[x]', 'x', 'build']
+/** Elsewhere the file `build` would collide with the folder `Build`, and Windows drops a space at the end of a name. */
+const FILES_ON_DISK = has('names that differ only in case') ? FILES : FILES.filter((name) => !/^build$| $/.test(name))
 const GLOBS = String.raw`* ** *.log *.* ? ??.txt [a-c].* [!a]* [[:upper:]]* \#c \!d \[x] [x] [ *b* l*b []x] *\ `.split(
   / (?=.)/,
 )
@@ -22,7 +26,7 @@ const pattern = fc
   .map(([sign, start, names, isShort, end]) => sign + start + (isShort ? names[0] : names.join('/')) + end)
 const patterns = fc.array(pattern, { maxLength: 5 }).map((lines) => lines.join('\n'))
 const folder = fc.array(fc.constantFrom(...FOLDERS), { maxLength: 3 })
-const file = fc.tuple(folder, fc.constantFrom(...FILES)).map(([names, name]) => [...names, name].join('/'))
+const file = fc.tuple(folder, fc.constantFrom(...FILES_ON_DISK)).map(([names, name]) => [...names, name].join('/'))
 
 export const randomTree = fc.record({
   files: fc.array(fc.tuple(file, fc.constantFrom('plain', 'plain', 'plain', 'tracked')), {
