@@ -33,3 +33,7 @@ export interface ListedHistory {
 export function storeOf({ holders }: ListedHistory): Store | undefined {
   return [...holders.keys()].find((holder) => typeof holder !== 'string')?.store
 }
+
+export function newestFirst(a: ListedHistory, b: ListedHistory): number {
+  return (b.summarized?.summary.updatedAt ?? 0) - (a.summarized?.summary.updatedAt ?? 0)
+}

@@ -11,7 +11,7 @@ import { exampleFolder } from '../../library/example.ts'
 import { addKnownPlaces } from '../../library/known-places.ts'
 import { writeLastListed } from '../../library/last-listed.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
-import type { ListedHistory } from '../../library/listed-history.ts'
+import { type ListedHistory, newestFirst } from '../../library/listed-history.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
 import { BackgroundWork } from './background-work.ts'
@@ -145,9 +145,8 @@ export class WatchedLibrary {
     clearTimeout(this.#savingList)
     this.#savingList = setTimeout(() => {
       this.#savingList = undefined
-      const timeOf = ({ summarized }: ListedHistory): number => summarized?.summary.updatedAt ?? 0
       const runs = this.library.all().filter(({ summarized }) => summarized?.summary.parent === null)
-      const newest = runs.sort((a, b) => timeOf(b) - timeOf(a)).slice(0, LAST_LISTED.runs)
+      const newest = runs.sort(newestFirst).slice(0, LAST_LISTED.runs)
       writeLastListed(this.library.options.home, this.library.entries(newest))
     }, delay)
   }

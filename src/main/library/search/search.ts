@@ -11,7 +11,7 @@ import { isCompressed } from '../../storage/zstd.ts'
 import type { OverlaySource } from '../../vault/copies/overlay.ts'
 import type { Jobs } from '../jobs.ts'
 import type { Library } from '../library.ts'
-import type { ListedHistory } from '../listed-history.ts'
+import { type ListedHistory, newestFirst } from '../listed-history.ts'
 import { hitsInNotes, hitsInTitles, mayMatchEntry } from './entry-hits.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
@@ -83,6 +83,11 @@ function rangesToRead(
 
 const bytesIn = (scanRange: ScanRange): number =>
   codecOf(scanRange.ref).rows ? costOfRows(scanRange) : scanRange.end - scanRange.start
+
+/** The index covers all of the history, and no part of it has the query's terms. This holds for nearly every history. */
+function isRuledOut(history: ListedHistory, { indexed, candidates }: IndexLookup): boolean {
+  return searchedFilesOf(history).every(({ key, stamp }) => indexed.get(key)?.stamp === stamp && !candidates.has(key))
+}
 
 function scanRangesOf(
   history: ListedHistory,
@@ -169,12 +174,11 @@ export class Search {
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
-  /** Newest first. Entries are made only for a filter, because making thousands takes longer than an indexed search. */
+  /** Entries are made only for a filter, because making thousands takes longer than an indexed search. */
   #historiesFor(filter: SearchFilter, within: string | undefined): ListedHistory[] {
     const library = this.#library
     const all = library.all().filter(({ key, summarized }) => summarized && key === (within ?? key))
-    const timeOf = ({ summarized }: ListedHistory): number => summarized?.summary.updatedAt ?? 0
-    if (Object.values(filter).every((value) => value === undefined)) return all.sort((a, b) => timeOf(b) - timeOf(a))
+    if (Object.values(filter).every((value) => value === undefined)) return all
     return library.entries(all).flatMap((entry) => (isWanted(entry, filter) && library.get(entry.key)) || [])
   }
 
@@ -183,7 +187,10 @@ export class Search {
     const grams = gramsOf(terms)
     const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
     const overlaysOf = library.copies.overlaySources()
-    return histories.flatMap((history) => scanRangesOf(history, lookup, overlaysOf))
+    return histories
+      .filter((history) => !lookup || !isRuledOut(history, lookup))
+      .sort(newestFirst)
+      .flatMap((history) => scanRangesOf(history, lookup, overlaysOf))
   }
 
   /** The histories whose text has `term` where `git commit` prints a hash. */
