@@ -7,6 +7,7 @@ import { CODECS } from '../codecs/index.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { unpack } from '../testing/fixtures.ts'
 import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
+import { needs } from '../testing/system.ts'
 import { discover, placeAt, SEARCH_LIMITS } from './discover.ts'
 import { chat, write, writeSession } from './testing/libraries.ts'
 
@@ -67,6 +68,7 @@ test('reports progress, and a cancel keeps what was found', async () => {
 })
 
 test('a file that comes and goes is a place or none, never an error', async () => {
+  needs('files that can be deleted while open')
   const folder = join(scratchFolder(), 'busy')
   mkdirSync(folder)
   const path = join(folder, 'lock')

@@ -9,7 +9,8 @@ import type { Target } from './target.ts'
 const WRITING_TOOL = /edit|write|replace|patch|delete|remove|move|^create$/i
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'path', 'source', 'destination']
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm
-const DEVICE = /^\/(dev(?!\/shm\/)|proc|sys)(\/|$)/
+/** On Windows, Git Bash's /dev/null resolves to a path on the current drive. */
+const DEVICE = /^\/(dev(?!\/shm\/)|proc|sys)(\/|$)|^[A-Za-z]:\\dev\\null$/
 const HARMLESS_REDIRECT = />&[\d-]|>+ *\/dev\/null/g
 /** A command without any of these has no targets, and its hook need not load the shell parser. */
 const MAY_DESTROY =
