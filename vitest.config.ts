@@ -5,20 +5,21 @@ import { defineConfig } from 'vitest/config'
 
 const ALL = 'src/**/*.test.ts'
 
-/** These unpack every fixture, many times over, or make huge files. */
-const UNPACKING = [
+/** These make and delete thousands of files, or huge ones, and do not depend on the kind of disk. */
+const MANY_FILES = [
   'src/main/cli/{limits,reading}.test.ts',
   'src/main/codecs/{suite,odd-records}.test.ts',
   'src/main/export/exporting.test.ts',
   'src/main/keep/same-answers.test.ts',
   'src/main/library/digests/digests.test.ts',
+  'src/main/restore/faults.test.ts',
   'src/main/usage/usage.test.ts',
 ]
 
 /** These take so long that they must not start last. */
 const SLOW = [
   'src/main/library/process-watch.test.ts',
-  'src/main/restore/{apply,faults}.test.ts',
+  'src/main/restore/apply.test.ts',
   'src/main/vault/vault.test.ts',
 ]
 
@@ -51,15 +52,15 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     // Projects start in the order of their names, which leaves the short files for last.
     projects: [
-      { test: { ...EVERY_TEST, name: 'fixtures', include: UNPACKING, env: inMemory() } },
-      { test: { ...EVERY_TEST, name: 'isolated', include: [...SLOW, ...MOCKING], exclude: UNPACKING } },
+      { test: { ...EVERY_TEST, name: 'files', include: MANY_FILES, env: inMemory() } },
+      { test: { ...EVERY_TEST, name: 'isolated', include: [...SLOW, ...MOCKING], exclude: MANY_FILES } },
       // The other files take turns in the same processes, because loading the engine takes longer than most of them.
       {
         test: {
           ...EVERY_TEST,
           name: 'shared',
           include: [ALL],
-          exclude: [...UNPACKING, ...SLOW, ...MOCKING],
+          exclude: [...MANY_FILES, ...SLOW, ...MOCKING],
           isolate: false,
         },
       },
