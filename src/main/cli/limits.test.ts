@@ -50,6 +50,12 @@ test('a 50 MB line is read, shown and searched', async () => {
   expect(JSON.parse((await capped('search', 'very end', '--json', '--in', home)).out)).toMatchObject([{ node: 'r' }])
 })
 
+test('a line of 20 million nested arrays is refused before it is parsed', async () => {
+  const { home, path } = sessionOf([prompt('p', 'Go')])
+  fs.appendFileSync(path, `${'['.repeat(20e6)}${']'.repeat(20e6)}\n`)
+  expect(await problemsIn(home)).toMatchObject([{ line: 2, message: expect.stringContaining('nested deeper') }])
+})
+
 test('a line of a gibibyte costs only itself', async () => {
   const { home, path } = sessionOf([prompt('p', 'Go')])
   fs.truncateSync(path, GIB)
