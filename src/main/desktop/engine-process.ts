@@ -7,8 +7,12 @@ import type { Service } from '../engine/service/service.ts'
 
 /** An engine that crashes this often is not restarted, because something in a store would only crash it again. */
 const CRASH_LIMIT = { count: 5, withinMs: 60_000 }
-/** V8 would keep the heap of a worker thread that has ended, which can be hundreds of megabytes, for a minute or more. */
-const V8_FLAGS = '--no-memory-pool-share-memory-on-teardown'
+const V8_FLAGS = [
+  // V8 would keep the heap of a worker thread that has ended, which can be hundreds of megabytes, for a minute or more.
+  '--no-memory-pool-share-memory-on-teardown',
+  // Starting from a small heap, V8 would collect garbage in full several times while a large history is read.
+  '--initial-old-space-size=128',
+]
 const STOPPED = 'Backtrail’s background process stopped.'
 
 type Remote = BirpcReturn<Service, { emit: Emit }>
@@ -31,7 +35,7 @@ export class EngineProcess {
   start(): void {
     const child = utilityProcess.fork(join(import.meta.dirname, 'engine.js'), [], {
       serviceName: 'Backtrail engine',
-      execArgv: [`--js-flags=${V8_FLAGS}`],
+      execArgv: [`--js-flags=${V8_FLAGS.join(' ')}`],
       env: { ...process.env, NODE_NO_WARNINGS: '1', NODE_COMPILE_CACHE: join(app.getPath('userData'), 'Engine Cache') },
     })
     this.#child = child

@@ -41,7 +41,7 @@ export function GutterTile({ row: { node, gutter }, outcome }: { row: Row; outco
   return (
     <svg className="gutter" width={lanes * LANE_WIDTH} height={ROW_HEIGHT} role="img" aria-label={description}>
       <title>{node.abandoned ? `${description}, on a branch that was left` : description}</title>
-      <path className="edge" d={passing.join('')} />
+      {through !== 0 && <path className="edge" d={passing.join('')} />}
       <path
         className={node.abandoned ? 'edge dashed' : 'edge'}
         d={`${arriving}${continues ? `M${x} ${MIDDLE}V${ROW_HEIGHT}` : ''}`}
