@@ -72,7 +72,7 @@ const SHAPES: Shape[] = [
     name: 'zenith-100000-records',
     work: 'zenith: 100,000 branching records',
     write: (folder) => writeBranchingManifest(folder, 100_000),
-    lastLabel: 'r99999 ',
+    lastLabel: 'box x 498 → 499',
     explore: scrubbing,
   },
   {

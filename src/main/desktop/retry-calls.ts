@@ -3,7 +3,7 @@
 import { homedir } from 'node:os'
 import type { BrowserWindow } from 'electron'
 import type { DesktopCalls } from '../../shared/ipc.ts'
-import { escapeControls } from '../engine/text.ts'
+import { escapeControls } from '../engine/for-desktop.ts'
 import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { confirm, pickFolder } from './dialogs.ts'
 import { launchDetached } from './editor/launch.ts'

@@ -4,7 +4,6 @@ import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferen
 import type { Range } from '../../shared/views.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { HistoryTree } from '../history/tree.ts'
-import { readFindings } from '../library/findings/reading.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
@@ -43,6 +42,7 @@ export async function exportToWriter(
   const masker = new Masker(request.maskSecrets ? await import('../secrets/secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
   const report = new Report(summary, files, rangeOf(files.tree, request), masker, request, library.options.host)
+  const { readFindings } = await import('../library/findings/reading.ts')
   report.setFindings(await readFindings(library, listed, files))
   if (request.format !== 'json' && !request.withoutChildren)
     report.children = await childrenOf(library, listed, report, masker, request.signal)

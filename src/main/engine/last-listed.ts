@@ -1,1 +1,0 @@
-export { readLastListed } from '../library/last-listed.ts'
