@@ -1,15 +1,15 @@
-// What the file history costs, beside a `show --json` of the same session.
+// What the file history costs, beside reading and printing the steps of the same session.
 import { match, strictEqual } from 'node:assert'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'vite'
 import { mb, ms, report, reportingFailure } from '../report.ts'
-import { LAUNCHER } from '../run.ts'
+import { LAUNCHER, ROOT } from '../run.ts'
 import { type Editing, FIRST_FILE, LAST_NODE, PROJECT, SESSION, writeEditing } from '../stores/editing.ts'
 import { generated, writeInto } from '../stores/generated.ts'
 import { type Cost, costOf } from './cost.ts'
 
-const MOST_TIMES_SHOW = 2.5
+const MOST_TIMES_S = 2.5
 const ROUNDS = 3
 /** Room for the largest of these stores. */
 const STORE_BYTES = 100e6
@@ -48,16 +48,24 @@ const PLAN_OVER_STRANGE: Row = {
   check: (output) => match(output, /found nowhere in the history/),
 }
 
+/** Bundles a program of this folder as the commands are bundled, so that it does not pay for compiling TypeScript. */
+async function bundled(name: string, scratch: string): Promise<string> {
+  const outDir = join(scratch, name)
+  const ssr = join(import.meta.dirname, `${name}.ts`)
+  await build({ configFile: false, logLevel: 'error', ssr: { noExternal: true }, build: { ssr, outDir } })
+  writeInto(join(outDir, 'package.json'), '{"type": "module"}')
+  return join(outDir, `${name}.js`)
+}
+
+const SHOW: Row = {
+  work: '`show --json`, with its findings',
+  prepare: ({ store }) => command(store, 'show', SESSION, '--json'),
+  check: (output) => strictEqual(JSON.parse(output).nodes.at(-1).id, LAST_NODE),
+}
+
 const BLAME: Row = {
   work: 'blame',
-  // Bundled as the commands are, so that it does not pay for compiling TypeScript.
-  async prepare({ store, scratch }) {
-    const outDir = join(scratch, 'blame')
-    const ssr = join(import.meta.dirname, 'blame.ts')
-    await build({ configFile: false, logLevel: 'error', ssr: { noExternal: true }, build: { ssr, outDir } })
-    writeInto(join(outDir, 'package.json'), '{"type": "module"}')
-    return [join(outDir, 'blame.js'), store, SESSION, LAST_NODE, FIRST_FILE]
-  },
+  prepare: async ({ store, scratch }) => [await bundled('blame', scratch), store, SESSION, LAST_NODE, FIRST_FILE],
   check: (output, { edits }) => strictEqual(JSON.parse(output).edits, edits),
 }
 
@@ -88,26 +96,31 @@ const SESSIONS: [name: string, editing: Editing, rows: Row[]][] = [
   [
     '1,000 checkpoints of 300 files',
     { files: 300, lines: 100, edits: 1000, editsPerPrompt: 1 },
-    [PLAN, CHANGES, EXPORT],
+    [PLAN, CHANGES, SHOW, EXPORT],
   ],
-  ['2,000 files edited once', { files: 2000, lines: 100, edits: 2000, editsPerPrompt: 40 }, [PLAN, CHANGES, EXPORT]],
+  [
+    '2,000 files edited once',
+    { files: 2000, lines: 100, edits: 2000, editsPerPrompt: 40 },
+    [PLAN, CHANGES, SHOW, EXPORT],
+  ],
 ]
 
-function described(cost: Cost, show: Cost): string {
-  return `${ms(cost.ms)}, ${(cost.ms / show.ms).toFixed(1)} S; ${mb(cost.bytes)} (S: ${ms(show.ms)}, ${mb(show.bytes)})`
+function described(cost: Cost, yardstick: Cost): string {
+  return `${ms(cost.ms)}, ${(cost.ms / yardstick.ms).toFixed(1)} S; ${mb(cost.bytes)} (S: ${ms(yardstick.ms)}, ${mb(yardstick.bytes)})`
 }
 
 export async function measureFiles(stores: string, scratch: string, named: string): Promise<void> {
+  const steps = await bundled('steps', scratch)
   for (const [name, editing, rows] of SESSIONS.filter(([each]) => each.includes(named))) {
     const folder = name.replaceAll(',', '').replaceAll(' ', '-')
     const store = generated(stores, folder, STORE_BYTES, (out) => writeEditing(out, editing))
-    const show = costOf(command(store, 'show', SESSION, '--json'), scratch, ROUNDS)
+    const yardstick = costOf([steps, store, SESSION, join(ROOT, 'out/main/worker.js')], scratch, ROUNDS)
     for (const { work, prepare, check } of rows)
       await reportingFailure(`${name}: ${work}`, async () => {
         const cost = costOf(await prepare({ store, editing, scratch }), scratch, ROUNDS)
         check(cost.output(), editing)
-        const isReached = cost.ms <= MOST_TIMES_SHOW * show.ms && cost.bytes <= MOST_TIMES_SHOW * show.bytes
-        report(`${name}: ${work}`, described(cost, show), `${MOST_TIMES_SHOW} S`, isReached)
+        const isReached = cost.ms <= MOST_TIMES_S * yardstick.ms && cost.bytes <= MOST_TIMES_S * yardstick.bytes
+        report(`${name}: ${work}`, described(cost, yardstick), `${MOST_TIMES_S} S`, isReached)
       })
   }
 }
