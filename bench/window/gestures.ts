@@ -61,8 +61,8 @@ export async function scrollGraph(app: App): Promise<number[]> {
 /** What the wheel takes when the page has nothing to draw. It leaves the window empty. */
 export async function scrollEmptyList(app: App): Promise<number[]> {
   await app.page.evaluate(() => {
-    document.body.innerHTML =
-      '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" data-tooltip="Row"></div>'
+    // The tooltip has no text: the app would try to show it in a page from which the app has been removed.
+    document.body.innerHTML = '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" data-tooltip></div>'
     const list = document.querySelector('div')
     const row = document.querySelector('p')
     list?.style.setProperty('overflow', 'auto')
