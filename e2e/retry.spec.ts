@@ -20,6 +20,31 @@ const answerQuestion = (w, response) =>
     }
   }, response)
 
+/** Points at the row again if it moves away from the pointer while the rows above it load. */
+const clickOnHover = (row, text) =>
+  expect(async () => {
+    await row.hover()
+    // Playwright takes a transparent element for a visible one.
+    expect(await row.getByText(text).evaluate((button) => button.checkVisibility({ opacityProperty: true }))).toBe(true)
+    await row.getByText(text).click({ timeout: 2000 })
+  }).toPass({ timeout: 20_000 })
+
+test('a turn’s line counts stay beside its text', async ({ start, folder }, info) => {
+  const session = await shopSession({ folder })
+  session.finish()
+  fs.rmSync(session.root, { recursive: true })
+  const w = await start()
+  await w.pick('Fix the total')
+  await w.tab('Conversation')
+  const turn = w.page.getByRole('article').filter({ hasText: 'Fix the total' })
+  const counts = turn.getByRole('button', { name: /^at least/ })
+  await expect(counts).toBeVisible()
+  await turn.hover()
+  await capture(w, info, 'counts')
+  const body = await turn.locator('.turn-body').boundingBox()
+  expect((await counts.boundingBox()).x).toBeGreaterThanOrEqual(body.x + body.width)
+})
+
 test('a prompt is tried again, compared with the first attempt, and removed', async ({ start, folder, home }, info) => {
   needs('executable shell scripts')
   const session = await shopSession({ folder })
@@ -29,8 +54,7 @@ test('a prompt is tried again, compared with the first attempt, and removed', as
   fs.chmodSync(terminal, 0o755)
   const w = await start([], { env: { TERMINAL: terminal } })
   await w.pick('Fix the total')
-  await w.step('Add the tax').hover()
-  await w.step('Add the tax').getByText('Try again').click()
+  await clickOnHover(w.step('Add the tax'), 'Try again')
   await expect(w.dialog.getByRole('listitem')).toContainText('.env')
   await capture(w, info, 'plan')
   const branch = w.dialog.getByRole('textbox', { name: 'New branch' })
@@ -106,8 +130,7 @@ test('a moved project is located, and a step or a turn is tried again in a chose
   await w.button('Close').click()
 
   await w.tab('Conversation')
-  await w.page.getByRole('article').filter({ hasText: 'Round it' }).hover()
-  await w.button(TRY_AGAIN).click()
+  await clickOnHover(w.page.getByRole('article').filter({ hasText: 'Round it' }), TRY_AGAIN)
   await expect(w.dialog).toContainText('Try again from before “Round it”')
 })
 

@@ -61,7 +61,7 @@ export const Turn = memo(function Turn({
             <Marks node={node} />
             <span className="fill" />
             {kind === 'prompt' && canTryAgain(node) && (
-              <Button className="link on-hover" onClick={() => showFork({ action: 'make', key, node: node.id })}>
+              <Button className="link row-button" onClick={() => showFork({ action: 'make', key, node: node.id })}>
                 Try again from here…
               </Button>
             )}

@@ -90,7 +90,7 @@ export const GraphRow = memo(function GraphRow({
       <span className="fill" />
       {node.kind === 'prompt' && canTryAgain(node) && (
         <span
-          className="badge name try-again on-hover"
+          className="badge name try-again row-button"
           data-tooltip="Try again from here, in a new folder (Y)"
           aria-hidden
         >
